@@ -11,6 +11,7 @@ from sphinx.application import Sphinx
 from bookext import source
 from bookext.statements import Exercise, Fold
 from mlbook.exercises import scripts
+from mlbook.exercises.statements import names_in
 
 TITLE = "To run this solution on its own, first run these lines"
 
@@ -52,7 +53,7 @@ def prerequisites(earlier: list[str], later: list[str]) -> str:
 
     used = {
         name
-        for line in map(scripts.names_in, [*kept, *own])
+        for line in map(names_in, [*kept, *own])
         for name in line.reads | line.reads_when_called
     }
     for line in imports:

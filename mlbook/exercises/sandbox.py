@@ -17,6 +17,7 @@ import numpy as np
 from mlbook.exercises import scripts
 from mlbook.exercises.answers import script_for
 from mlbook.exercises.catalogue import catalogue, check
+from mlbook.exercises.statements import names_in
 from mlbook.exercises.trial import BORROWED, UNWRITTEN
 
 STARTUP_SECONDS = 120  # for Python and NumPy to load; the time limit starts after
@@ -37,7 +38,7 @@ def _stopped(error: BaseException) -> str:
 def _load(path: Path, name: str, whole: bool) -> tuple[Any, list[BaseException]]:
     """Run what the answer needs, or the whole file if asked to or in doubt."""
     script = script_for(path, name)
-    if not whole and any(name in scripts.names_in(line).binds for line in script):
+    if not whole and any(name in names_in(line).binds for line in script):
         script = scripts.needed(script, [name, "sys"])  # sys.path decides the imports
     scope = vars(sys.modules.setdefault("submission", ModuleType("submission")))
     scope |= {"__file__": str(path), "np": np}
