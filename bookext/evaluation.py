@@ -6,6 +6,7 @@ import io
 import re
 import tempfile
 import traceback
+from collections.abc import Callable
 from pathlib import Path
 from time import process_time
 from typing import Any, TypedDict
@@ -14,14 +15,18 @@ import pandas as pd
 from IPython.core.formatters import DisplayFormatter
 
 STEP = re.compile(
-    r"^```\{code-cell\}[^\n]*\n(?::[\w-]+:[^\n]*\n)*(?P<code>.*?)^```$"
+    r"^```\{code-cell\}[^\n]*\n(?P<options>(?::[\w-]+:[^\n]*\n)*)(?P<code>.*?)^```$"
     r"|\{eval\}(?P<ticks>`+)(?P<expression>.+?)(?P=ticks)",
     re.M | re.S,
 )
 
 
+# Given a step's match, this makes the context in which the step runs.
+Setting = Callable[[re.Match[str]], contextlib.AbstractContextManager[Any]]
+
+
 class Run(TypedDict):
-    """What a page's code gave. It stops at the first cell that raises."""
+    """What a page's code gave. A cell's error ends it, but for a failed assertion."""
 
     outputs: list[list[dict[str, Any]]]  # of each cell, in the notebook format
     values: list[str]  # of each expression
@@ -48,7 +53,7 @@ def _outputs(printed: str, value: Any) -> list[dict[str, Any]]:
     return found
 
 
-def _steps(page: Path, text: str) -> Run:
+def _steps(page: Path, text: str, setting: Setting) -> Run:
     run = Run(outputs=[], values=[], faults=[], seconds=0)
     names = {"__name__": "__main__"}
     for step in STEP.finditer(text):
@@ -56,6 +61,7 @@ def _steps(page: Path, text: str) -> Run:
         with (
             contextlib.redirect_stdout(io.StringIO()) as printed,
             contextlib.redirect_stderr(io.StringIO()) as warned,
+            setting(step),
         ):
             try:
                 if expression := step["expression"]:
@@ -67,17 +73,20 @@ def _steps(page: Path, text: str) -> Run:
                     silent = step["code"].rstrip().endswith(";")
                     shown = _outputs(printed.getvalue(), None if silent else value)
                     run["outputs"].append(shown)
-            except Exception:
+            except Exception as error:
                 run["faults"].append((above + 1, traceback.format_exc(limit=-4)))
-                if not expression:
+                if expression:
+                    run["values"].append("?")
+                elif isinstance(error, AssertionError):
+                    run["outputs"].append([])
+                else:
                     break
-                run["values"].append("?")
         if warned.getvalue():
             run["faults"].append((above + 1, warned.getvalue()))
     return run
 
 
-def run_page(page: Path, text: str) -> Run:
+def run_page(page: Path, text: str, setting: Setting = contextlib.nullcontext) -> Run:
     """Run a page in an empty folder, with tables as wide as in a notebook."""
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -85,6 +94,6 @@ def run_page(page: Path, text: str) -> Run:
         pd.option_context("display.max_columns", 20),
     ):
         start = process_time()
-        run = _steps(page, text)
+        run = _steps(page, text, setting)
     run["seconds"] = process_time() - start
     return run

@@ -7,21 +7,18 @@ cell tagged `picked` shows a case chosen for its failure, and keeps the book's s
 
 import argparse
 import contextlib
-import io
-import tempfile
-import traceback
-import warnings
+import re
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from itertools import product
 from pathlib import Path
-from time import process_time
 from typing import Any
 from unittest.mock import patch
 
 import numpy as np
 
-from bookext import layout, source
+from bookext import layout
+from bookext.evaluation import Run, run_page
 
 _GENERATOR, _LEGACY = np.random.default_rng, np.random.RandomState
 
@@ -54,36 +51,13 @@ def other_seeds(replicate: int) -> Iterator[None]:
         yield
 
 
-def failures(page: Path, replicate: int) -> list[str]:
-    """Run a page's cells; return a report of each that fails an assertion or breaks."""
-    found, names = [], {"__name__": "__main__"}
-    for cell in source.read(page):
-        if cell.kind != "code-cell":
-            continue
-        picked = "picked" in cell.options.get("tags", "")
-        above = page.read_text(encoding="utf-8").split("\n")[cell.line :]
-        start = cell.line + above.index(cell.body.partition("\n")[0])
-        try:
-            with other_seeds(0 if picked else replicate):
-                exec(compile("\n" * start + cell.body, page, "exec"), names)
-        except Exception as error:
-            found.append("".join(traceback.format_exception(error, limit=-3)))
-            if not isinstance(error, AssertionError):
-                break
-    return found
+def rerun(page: Path, replicate: int) -> Run:
+    """Run a page as the build does, but with the seeds of this replicate."""
 
+    def seeds(step: re.Match[str]) -> contextlib.AbstractContextManager[None]:
+        return other_seeds(0 if "picked" in (step["options"] or "") else replicate)
 
-def _run(job: tuple[str, int]) -> tuple[list[str], float]:
-    """Run one replicate as the build would: in an empty folder, a warning an error."""
-    name, replicate = job
-    start = process_time()
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        contextlib.chdir(folder),
-        contextlib.redirect_stdout(io.StringIO()),
-        warnings.catch_warnings(action="error"),
-    ):
-        return failures(layout.page(name), replicate), process_time() - start
+    return run_page(page, page.read_text(encoding="utf-8"), seeds)
 
 
 def main() -> int:
@@ -95,11 +69,16 @@ def main() -> int:
     jobs, failed = list(product(options.chapters, options.seeds)), 0
     # A new process for each, so that no cached study outlives its seeds.
     with ProcessPoolExecutor(options.jobs, max_tasks_per_child=1) as pool:
-        for job, (found, seconds) in zip(jobs, pool.map(_run, jobs), strict=True):
-            verdict = "FAILED" if found else "holds"
-            print(f"{job[0]}, replicate {job[1]}: {verdict} ({seconds:.0f} s)")
-            print(*found, sep="", end="", flush=True)
-            failed += bool(found)
+        runs = [pool.submit(rerun, layout.page(name), k) for name, k in jobs]
+        for (name, k), future in zip(jobs, runs, strict=True):
+            run = future.result()
+            verdict = "FAILED" if run["faults"] else "holds"
+            print(
+                f"{name}, replicate {k}: {verdict} ({run['seconds']:.0f} s)", flush=True
+            )
+            for line, fault in run["faults"]:
+                print(f"At line {line}: {fault}", flush=True)
+            failed += bool(run["faults"])
     print(f"{len(jobs) - failed} passed, {failed} failed")
     return bool(failed)
 

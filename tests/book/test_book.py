@@ -180,6 +180,12 @@ def test_a_fault_in_a_pages_code_is_reported_with_its_line(step, line, words):
     assert words in report
 
 
+def test_a_page_goes_on_past_a_false_claim_but_not_past_an_error():
+    found = run(cell("assert 1 > 2") + cell("3") + cell("1 / 0") + cell("assert 3 > 4"))
+    assert [line for line, _ in found["faults"]] == [2, 8]
+    assert [len(shown) for shown in found["outputs"]] == [0, 1]
+
+
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.stem)
 def test_the_cells_that_run_are_those_that_markdown_sees(path):
     steps = STEP.finditer(path.read_text(encoding="utf-8"))

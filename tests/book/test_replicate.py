@@ -34,6 +34,7 @@ def test_a_finding_of_one_seed_fails_unless_it_is_marked_as_picked(tmp_path):
         f"```{{code-cell}} python\n:tags: [picked]\n{claim}\n```\n"
         f"```{{code-cell}} python\n{claim}\n```\n"
     )
-    assert replicate.failures(page, 0) == []
-    (report,) = replicate.failures(page, 1)
+    assert replicate.rerun(page, 0)["faults"] == []
+    ((line, report),) = replicate.rerun(page, 1)["faults"]
+    assert line == 7
     assert 'page.md", line 8' in report
