@@ -16,7 +16,13 @@ from sklearn.utils import Tags
 
 from mlbook import metrics
 from mlbook.core.arrays import AnyArray, Array, Data, Mask
-from mlbook.core.frames import as_pandas, column_labels, require_same_order, row_labels
+from mlbook.core.frames import (
+    as_pandas,
+    column_labels,
+    require_same_order,
+    row_labels,
+    wrapped,
+)
 from mlbook.core.labels import Labels, encode_labels, label_array, require_classes
 from mlbook.core.messages import listed
 from mlbook.core.validation import (
@@ -95,7 +101,7 @@ class Estimator(BaseEstimator):
 
     def _new_rows(self, X: Data, *, finite: bool = True) -> Any:
         """Return rows to predict or transform, checked against the fit."""
-        rows = self._checked_rows(self._in_fitted_order(X), finite=finite)
+        rows = self._checked_rows(self._in_fitted_order(wrapped(X)), finite=finite)
         self._require_width(rows.shape[1])
         return rows
 
@@ -134,8 +140,9 @@ class Supervised(Estimator):
     ) -> Self:
         """Check the input and call `_solve`; `more` are further numbers, one a row."""
         require_same_order(X=X, y=y, sample_weight=sample_weight, **more)
-        weighted = sample_weight is not None  # a row that is dropped shows no gap
-        rows = self._checked_rows(X, finite=weighted or not self._finds_gaps)
+        # A row that is dropped shows no gap, and a sparse fit may not reveal one.
+        X, hidden = wrapped(X), sample_weight is not None or issparse(X)
+        rows = self._checked_rows(X, finite=hidden or not self._finds_gaps)
         N, d = rows.shape
         earlier = vars(self).copy()
         try:
@@ -182,7 +189,7 @@ class LinearModel(Estimator):
             values += self.intercept_
         # A NaN in X shows in the product, unless BLAS skips it for a zero weight.
         finite = all_finite(values)
-        if not (finite and self.coef_.all()):
+        if not (finite and (issparse(rows) or self.coef_.all() or all_finite(rows))):
             require_finite(rows, self._in_fitted_order(X))
         if not finite:
             raise ValueError("X has values so large that the prediction overflows.")

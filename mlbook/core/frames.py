@@ -6,18 +6,25 @@ from typing import Any
 import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
+from scipy.sparse import sparray, spmatrix
 
 from mlbook.core.arrays import Data
 
-MANY_COLUMNS = 50  # from here, taking out one column costs less than naming all types
 _LABELLED = (pd.DataFrame, pd.Series)
-_FAMILIAR = (np.ndarray, *_LABELLED, list, tuple, type(None))
+_FAMILIAR = (np.ndarray, *_LABELLED, list, tuple, type(None), sparray, spmatrix)
+
+
+def wrapped(data: Data) -> Data:
+    """Wrap a foreign table once, for a caller that will ask several things of it."""
+    return data if (frame := _foreign(data)) is None else frame
 
 
 def _foreign(data: Data) -> Any:
     """Narwhals' view of a DataFrame or Series that is not pandas', or else None."""
     if isinstance(data, _FAMILIAR):
         return None
+    if isinstance(data, nw.DataFrame):
+        return data
     frame = nw.from_native(data, pass_through=True, allow_series=True)
     if isinstance(frame, nw.LazyFrame):
         raise TypeError("A lazy table has no rows yet. Collect it first.")
@@ -46,11 +53,11 @@ def _dtypes(frame: Any) -> list[Any]:
     """The types in a frame. Narwhals is slow to name thousands, so ask for few."""
     if isinstance(frame, nw.Series):
         return [frame.dtype]
-    native = getattr(frame.to_native(), "dtypes", ())
-    if len(native) < MANY_COLUMNS:
+    native = getattr(frame.to_native(), "dtypes", None)
+    if native is None:
         return list(frame.schema.dtypes())
-    one_of_each = {type(dtype): j for j, dtype in enumerate(native)}
-    return [frame[:, j].dtype for j in one_of_each.values()]
+    kinds, names = [*map(type, native)], frame.columns
+    return [frame.get_column(names[kinds.index(kind)]).dtype for kind in set(kinds)]
 
 
 def as_numpy_or_pandas(data: Data) -> Data:

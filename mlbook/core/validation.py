@@ -165,18 +165,19 @@ def _canonical(X: Data, name: str) -> Sparse:
     if X.dtype.kind not in NUMERIC:
         raise ValueError(f"Complex data not supported in {name}.")
     rows = (csc_array if X.format == "csc" else csr_array)(X, dtype=np.float64)
-    if not rows.has_canonical_format:
+    if not (X if X.format == rows.format else rows).has_canonical_format:  # X may know
         rows = rows.copy()  # it may share the caller's memory
         rows.sum_duplicates()
     return rows
 
 
 def as_rows(X: Data, name: str = "X", *, finite: bool = True) -> Matrix:
-    """Return `as_matrix(X)` or, if `X` is sparse, a finite float64 CSR or CSC array."""
+    """Return `as_matrix(X)` or, if `X` is sparse, a float64 CSR or CSC array."""
     if not issparse(X):
         return as_matrix(X, name, finite=finite)
     rows = _canonical(X, name)
-    require_finite(rows, name=name)
+    if finite:
+        require_finite(rows, name=name)
     return rows
 
 

@@ -245,7 +245,7 @@ def read_table(
     numeric = [
         n for n in sample if cells.are_plain(sample[n], mark, len(top) == len(lines))
     ]
-    inferred = {*numeric, *(name for name in sample if cells.has_word(sample[name]))}
+    inferred = {n for n in sample if n in numeric or cells.has_word(sample[n])}
     table = _parse(
         data,
         numeric,

@@ -331,3 +331,17 @@ def test_importing_the_package_loads_no_solver_or_plotting_library():
     heavy = {"cvxpy", "matplotlib", "numba", "formulaic"}
     code = f"import sys, mlbook; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize("name", SPARSE)
+@pytest.mark.parametrize("bad", [np.nan, np.inf])
+def test_a_gap_in_a_sparse_table_is_named_even_where_its_weight_is_zero(name, bad):
+    X, y = draw(name)
+    X = np.c_[X, np.zeros(len(X))]
+    model = make(name).fit(sparse.csr_array(X), y)
+    X[7, -1] = bad
+    where = f"in column {X.shape[1] - 1}, first in row 7"
+    with pytest.raises(ValueError, match=where):
+        model.predict(sparse.csr_array(X))
+    with pytest.raises(ValueError, match=where):
+        model.fit(sparse.csc_array(X), y)
