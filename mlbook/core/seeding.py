@@ -1,7 +1,11 @@
-"""Turn an estimator's `random_state` into a generator of random numbers."""
+"""An estimator's random numbers: its generator, and the order of rows in an epoch."""
+
+from collections.abc import Iterator
 
 import numpy as np
 
+from mlbook.core.arrays import Array, Indices
+from mlbook.core.compiled import compiled
 from mlbook.core.settings import check_count
 
 Seed = int | np.random.Generator | np.random.RandomState | None
@@ -14,3 +18,22 @@ def generator(random_state: Seed) -> np.random.Generator:
     if random_state is None or isinstance(random_state, np.random.Generator):
         return np.random.default_rng(random_state)
     return np.random.default_rng(check_count("random_state", random_state, least=0))
+
+
+@compiled
+def swap_in_turn(order: Indices, draws: Array) -> None:
+    """Fisher and Yates's shuffle: place k trades with a random one of 0, ..., k."""
+    for k in range(len(order)):
+        j = int(draws[k] * (k + 1))
+        order[k], order[j] = order[j], order[k]
+
+
+def shuffles(N: int, rng: np.random.Generator) -> Iterator[Indices]:
+    """Yield independent random orders of N rows for ever. Each overwrites the last.
+
+    `rng.permutation` draws by rejection, and takes as long as an epoch on few columns.
+    """
+    order = np.arange(N)
+    while True:
+        swap_in_turn(order, rng.random(N))
+        yield order

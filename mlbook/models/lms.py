@@ -1,6 +1,7 @@
 """The least-mean-squares rule: a gradient step on one row's squared error at a time."""
 
 from dataclasses import replace
+from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from mlbook.core.arrays import Array, Data, Indices
 from mlbook.core.base import LinearRegressor
 from mlbook.core.compiled import compiled
-from mlbook.core.seeding import Seed, generator
+from mlbook.core.seeding import Seed, generator, shuffles
 from mlbook.core.settings import check_count, check_number
 from mlbook.fitting.reports import warn_caller
 from mlbook.linalg import least_squares
@@ -62,10 +63,10 @@ def lms(
     N, theta, run = len(y), start.copy(), Recorder()
     first = rms = lms_epoch(theta, X, y, np.arange(0), a, b)  # visits no row
     run.note(0, rms, theta)
-    for epoch in range(max_epochs):
+    for epoch, order in enumerate(islice(shuffles(N, rng), max_epochs)):
         if not HALT * first < rms < np.inf:
             break
-        rms = lms_epoch(theta, X, y, rng.permutation(N), a, b + epoch * N)
+        rms = lms_epoch(theta, X, y, order, a, b + epoch * N)
         run.note(epoch + 1, rms, theta)
     status = Status.BUDGET if rms <= BLOW_UP * first else Status.DIVERGED
     return run.result(theta, Status.TARGET if rms <= HALT * first else status)

@@ -1,6 +1,7 @@
 """The perceptron: add each misclassified row to the weights, until none is left."""
 
 from collections import deque
+from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -9,7 +10,7 @@ from mlbook.core.arrays import Array, Data, Indices
 from mlbook.core.base import LinearClassifier
 from mlbook.core.compiled import compiled
 from mlbook.core.labels import Labels
-from mlbook.core.seeding import Seed, generator
+from mlbook.core.seeding import Seed, generator, shuffles
 from mlbook.core.settings import check_count, check_flag
 from mlbook.fitting.reports import warn_caller
 from mlbook.linalg import row_blocks
@@ -65,15 +66,15 @@ class Run:
     def __init__(
         self, X: Array, y: Array, one: float, rng: np.random.Generator
     ) -> None:
-        self.X, self.y, self.one, self.rng = np.ascontiguousarray(X), y, one, rng
+        self.X, self.y, self.one = np.ascontiguousarray(X), y, one
+        self.orders = shuffles(len(y), rng)
         self.theta, self.record = np.zeros(X.shape[1] + 1), Recorder()
         self.mistakes: list[int] = []
         self.latest: deque[Array] = deque(maxlen=POCKET)
 
     def go_on(self, epochs: int) -> bool:
         """Run shuffled epochs; stop, and return True, after one with no mistake."""
-        for _ in range(epochs):
-            order = self.rng.permutation(len(self.y))
+        for order in islice(self.orders, epochs):
             made = perceptron_epoch(self.theta, self.X, self.y, order, self.one)
             self.mistakes.append(made)
             self.latest.append(self.theta.copy())

@@ -6,6 +6,7 @@ from mlbook.core.arrays import AnyArray, Array, Indices, Matrix
 from mlbook.core.base import LinearClassifier
 from mlbook.core.compiled import compiled
 from mlbook.core.labels import Labels
+from mlbook.core.seeding import shuffles
 from mlbook.core.settings import check_flag, check_number
 from mlbook.core.weights import ClassWeight
 from mlbook.fitting.descents import FEW
@@ -52,10 +53,10 @@ def dual_start(risk: Risk) -> Array | None:
     X, y, N, Q = risk.X.tocsr(), risk.y, risk.n_rows, risk.penalty.quadratic
     give = N * Q[0] / 2 / risk.design.weighted(np.ones(N))
     rows = X.data, X.indices.view(f"u{X.indices.itemsize}"), X.indptr, y, give
-    squares, rng = (X**2).sum(axis=1) + 1, np.random.default_rng(0)
+    squares, orders = (X**2).sum(axis=1) + 1, shuffles(N, np.random.default_rng(0))
     alpha, theta = np.zeros(N), np.zeros(risk.size)
     for _ in range(EPOCHS):
-        if not dual_epoch(*rows, squares, alpha, theta, rng.permutation(N)) > SETTLED:
+        if not dual_epoch(*rows, squares, alpha, theta, next(orders)) > SETTLED:
             break
         if not Q[-1]:  # a free bias is the multiplier of the constraint alpha'y = 0
             theta[-1] += alpha @ y

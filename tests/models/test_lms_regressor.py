@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.exceptions import ConvergenceWarning
 
 from mlbook import LMSRegressor
+from mlbook.core.seeding import shuffles
 from mlbook.datasets import load_abalone
 from mlbook.models.lms import better_error, lms, lms_epoch, stable_schedule
 from mlbook.studies.lms import power_plant
@@ -22,10 +23,10 @@ def draw(N=150, d=3, noise=0.5):
 def test_it_is_the_plain_loop(N, d):
     X, y = draw(N, d)
     A, rng = np.column_stack([X, np.ones(N)]), np.random.default_rng(7)
-    theta, k = rng.uniform(-0.1, 0.1, d + 1), 0
+    theta, k, orders = rng.uniform(-0.1, 0.1, d + 1), 0, shuffles(N, rng)
     history = [np.sqrt(np.mean((A @ theta - y) ** 2))]
     for _ in range(3):
-        for j in rng.permutation(N):
+        for j in next(orders):
             k += 1
             theta -= 1 / (2 * d + k) * (theta @ A[j] - y[j]) * A[j]
         history.append(np.sqrt(np.mean((A @ theta - y) ** 2)))
@@ -136,7 +137,7 @@ def test_a_finite_blow_up_is_reported_with_its_step():
 
 def test_a_blow_up_is_reported_even_if_the_run_recovers():
     with pytest.warns(ConvergenceWarning, match="diverged"):
-        model = LMSRegressor(100, 100, random_state=0).fit(*power_plant("standard")[:2])
+        model = LMSRegressor(100, 100, 200, 0).fit(*power_plant("standard")[:2])
     assert model.rms_history_[-1] < 4.4
 
 

@@ -6,6 +6,7 @@ from numpy.testing import assert_array_equal
 from sklearn.exceptions import ConvergenceWarning
 
 from mlbook import Perceptron
+from mlbook.core.seeding import shuffles
 from mlbook.models import perceptron
 from mlbook.models.separability import is_separable, separating_plane
 from mlbook.studies.perceptron import quadrants, with_margin
@@ -17,8 +18,8 @@ def test_the_estimator_is_the_plain_loop(N, d):
     rng = np.random.default_rng(0)
     X, y = rng.integers(-3, 4, (N, d)), rng.choice([-1, 1], N)
     model = Perceptron(random_state=5, max_epochs=4, keep_best=False).fit(X, y)
-    theta, mistakes, rng = np.zeros(d + 1), 0, np.random.default_rng(5)
-    for j in np.concatenate([rng.permutation(N) for _ in range(4)]):
+    theta, mistakes, orders = np.zeros(d + 1), 0, shuffles(N, np.random.default_rng(5))
+    for j in np.concatenate([next(orders).copy() for _ in range(4)]):
         if y[j] * (theta @ [*X[j], 1]) <= 0:
             theta += y[j] * np.append(X[j], 1)
             mistakes += 1
