@@ -14,9 +14,9 @@ from scipy.linalg import solve_triangular
 
 from mlbook.core.arrays import Array
 from mlbook.fitting.outliers import tamed
-from mlbook.linalg.design import thinned
+from mlbook.linalg.design import Design, thinned
 from mlbook.linalg.factors import Basis, independent_columns, least_norm, triangle
-from mlbook.linalg.gram import lengths, row_blocks, weighted_gram
+from mlbook.linalg.gram import lengths, row_blocks
 from mlbook.linalg.guarded import SAFE, TRUSTED, trusted_factor
 from mlbook.linalg.refinement import power_above, product_terms, scaled_means, slices
 from mlbook.linalg.spread import mean_and_std
@@ -85,7 +85,7 @@ def well_posed(risk: Risk) -> bool:
     X, Q = risk.X, risk.penalty_hessian
     stride = len(X) // (1000 + 20 * X.shape[1])
     return any(
-        trusted_factor(weighted_gram(S, bias=True) / len(S) + Q)
+        trusted_factor(Design(S).gram() / len(S) + Q)
         for S in ([X[::stride], X] if stride > 2 else [X])
     )
 

@@ -76,7 +76,7 @@ def solve_in_span(
             theta = np.asarray(np.linalg.lstsq(small.B, program.B @ theta)[0])
         start = theta, centred(small.t - small.B @ theta, small.C, mu)
     found = interior_point(small, start=start)
-    return replace(found, theta=back(found.theta))
+    return found if small is program else replace(found, theta=back(found.theta))
 
 
 def solve_merged(

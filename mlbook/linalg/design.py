@@ -8,9 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from mlbook.core.arrays import Array, Indices, Matrix
-from mlbook.linalg.gram import CROWDED, weighted_gram
-
-SLIGHT = 2**15  # entries up to which calls, not arithmetic, are the cost of a product
+from mlbook.linalg.gram import CROWDED, SLIGHT, weighted_gram
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +57,8 @@ class Design:
 
     def scores(self, theta: Array) -> Array:
         """Return `A theta`, (..., N), for each `theta` in a stack (..., d + 1)."""
+        if self._formed is not None:
+            return theta @ self._formed.T
         w = theta[..., :-1]
         z = self.X @ w if w.ndim == 1 else _times(w, self._transposed)
         z += theta[..., -1:]
@@ -67,23 +67,30 @@ class Design:
     def row_sum(self, c: Array) -> Array:
         """Return `A'c`, (..., d + 1), the sum of the rows times `c`, (..., N)."""
         c = self.weighted(c)
+        if self._formed is not None:
+            return c @ self._formed
         total = np.empty((*c.shape[:-1], self.X.shape[-1] + 1))
         total[..., :-1] = self._transposed @ c if c.ndim == 1 else _times(c, self.X)
         total[..., -1] = c.sum(axis=-1)
         return total
 
-    def gram(self, c: Array) -> Array:
-        """Return `A' diag(c) A`, a dense array of shape (d + 1, d + 1)."""
-        if self.dense and self.X.size <= SLIGHT:
-            return (self._formed.T * self.weighted(c)) @ self._formed
-        return weighted_gram(self.X, self.weighted(c), bias=True)
+    def gram(self, c: Array | None = None) -> Array:
+        """Return `A' diag(c) A`, or `A'A`: a dense array of shape (d + 1, d + 1)."""
+        c = self.weights if c is None else self.weighted(c)
+        if self._formed is not None:
+            return weighted_gram(self._formed, c)
+        return weighted_gram(self.X, c, bias=True)
 
     @cached_property
-    def _formed(self) -> Array:
-        """A small `A`, stored column by column: its rows are then quick to weight."""
-        A = np.ones((len(self.X), self.X.shape[1] + 1), order="F")
-        A[:, :-1] = self.X
-        return A
+    def _formed(self) -> Array | None:
+        """`A` itself, if it is so small that one product is quicker than two."""
+        X = self.X
+        small = self.dense and X.ndim == 2 and X.size + len(X) <= SLIGHT
+        return _with_ones(X) if small else None
+
+    def block(self, rows: slice) -> Array:
+        """Return some rows of a dense `A`."""
+        return _with_ones(self.X[rows]) if self._formed is None else self._formed[rows]
 
     @cached_property
     def _squared(self) -> "Design":
@@ -108,6 +115,13 @@ def thinned(X: Matrix, broad: int) -> Matrix:
         return X
     rows, columns = np.divmod(np.flatnonzero(X != 0), d)
     return sparse.csr_array((X[rows, columns], (rows, columns)), shape=(N, d))
+
+
+def _with_ones(X: Array) -> Array:
+    """Return `[X, 1]`, stored column by column: its rows are then quick to weight."""
+    A = np.empty((len(X), X.shape[1] + 1), order="F")
+    A[:, :-1], A[:, -1] = X, 1.0
+    return A
 
 
 def _times(c: Array, M: Any) -> Array:

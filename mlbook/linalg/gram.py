@@ -1,6 +1,7 @@
 """Sums of products over the rows of a table, taken a cache-sized block at a time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from operator import iadd
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from mlbook.core.arrays import AnyArray, Array, Matrix
 from mlbook.linalg.threads import threads_for
 
 BLOCK = 2**16  # entries in a block: half a megabyte, which stays in the cache
+SLIGHT = 2**14  # entries up to which calls, not arithmetic, are the cost of a product
 CANCELLATION = 32  # centring a finished sum of squares may shrink it by this factor
 CROWDED = 0.05  # past this share of stored entries, dense blocks multiply faster
 
@@ -23,11 +25,11 @@ class Moments(NamedTuple):
     cross: Array
 
 
-def row_blocks(X: Matrix, entries: int = BLOCK) -> Iterator[slice]:
-    """Yield slices that cut the rows of `X` into blocks of about so many entries."""
+def row_blocks(X: Matrix, entries: int = BLOCK) -> list[slice]:
+    """Return slices that cut the rows of `X` into blocks of about so many entries."""
     N, d = X.shape
-    step = max(entries // max(d, 1), 256)
-    return (slice(start, start + step) for start in range(0, N, step))
+    step = max(entries // (d or 1), 256)
+    return [slice(start, start + step) for start in range(0, N, step)]
 
 
 def by_row(X: Matrix) -> Matrix:
@@ -97,7 +99,7 @@ def products(
     if not isinstance(X, np.ndarray) and X.nnz < CROWDED * N * d:
         c = np.ones(N) if weights is None else weights
         return _sparse_products(X, beside, c, np.zeros(d) if shift is None else shift)
-    X, sums = by_row(X), [np.zeros((B.shape[1], d)) for B in [X, *beside]]
+    X, sums = by_row(X), list[Array]()
     for rows in row_blocks(X, max(BLOCK, d * d)):
         Z, others = dense(X[rows]), [B[rows].astype(float, copy=False) for B in beside]
         if shift is not None:
@@ -105,8 +107,8 @@ def products(
         if weights is not None:
             root = np.sqrt(weights[rows, None])
             Z, others = Z * root, [B * root for B in others]
-        for total, B in zip(sums, [Z, *others], strict=True):
-            total += B.T @ Z
+        parts = [B.T @ Z for B in (Z, *others)]
+        sums = [*map(iadd, sums, parts)] if sums else parts
     return sums
 
 
@@ -123,6 +125,8 @@ def weighted_gram(X: Matrix, weights: Array | None = None, bias: bool = False) -
            [6., 5.]])
     """
     N, d = X.shape
+    if isinstance(X, np.ndarray) and X.size <= SLIGHT and not bias:
+        return (X.T if weights is None else X.T * weights) @ X
     if weights is not None and weights.min() < 0:
         above, below = weights.clip(min=0), (-weights).clip(min=0)
         return weighted_gram(X, above, bias) - weighted_gram(X, below, bias)
@@ -138,7 +142,7 @@ def weighted_gram(X: Matrix, weights: Array | None = None, bias: bool = False) -
 def _first_shift(X: Matrix) -> Array | None:
     """Guess the means from a row or a few; None if a large `X` seems to need none."""
     N, d = X.shape
-    if N * d <= BLOCK // 4:
+    if N * d <= SLIGHT:
         return dense(X[:1])[0]
     sample = dense(X[:: 1 + N // 128])
     guess = column_means(sample)
@@ -157,7 +161,7 @@ def _centred(X: Matrix, Y: Array, weights: Array | None) -> Moments:
         missed = sums / total  # the part of the mean that the shift missed
         gram -= total * (missed[:, None] * missed)
         shift = mean = missed if shift is None else shift + missed
-        if not (total / CANCELLATION * missed**2 > gram.diagonal()).any():
+        if not any(total / CANCELLATION * missed**2 > gram.diagonal()):
             break
     y_sum = Y_c.sum(axis=0) if weights is None else weights @ Y_c
     cross = cross.T - missed[:, None] * y_sum

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from mlbook.core.arrays import Array
-from mlbook.linalg.gram import products, row_blocks
+from mlbook.linalg.gram import row_blocks, weighted_gram
 
 EPSILON = float(np.finfo(np.float64).eps)  # twice the unit roundoff
 TINY = 1e-200  # sums of squares between this and its reciprocal are safe to work with
@@ -92,7 +92,7 @@ def gram_root(X: Array, weights: Array, diagonal: Array) -> Array:
     shows that the sum has lost too much even for that, `R` comes from a QR
     factorisation, which squares nothing.
     """
-    (H,) = products(X, [], weights, None)
+    H = weighted_gram(X, weights)
     H.flat[:: len(H) + 1] += diagonal
     R = cholesky(H)
     if R is not None and (H.diagonal() < USABLE * R.diagonal() ** 2).all():

@@ -107,17 +107,16 @@ def project(
     w_0, Y_c = y_mean - x_mean @ w, p.Y - y_mean
     squares = np.vecdot(Y_c.T, Y_c.T if p.weights is None else Y_c.T * p.weights)
     rss = squares - np.vecdot(z.T, z.T)  # by Pythagoras, unless that cancels
-    cancels = (rss < PYTHAGORAS * squares).any()
+    cancels = any(rss < PYTHAGORAS * squares)
     residual = misfit(p, Y_c, w, x_mean) if cancels else np.sqrt(rss)
     F = with_bias(basis.F, x_mean, N) if p.centre else basis.F
     terms, left = np.abs(x_mean) @ np.abs(w), np.abs(w_0) + residual / N**0.5
-    if basis.inflation > SAFE or (terms > BIAS_CANCELS * left).any():
+    if basis.inflation > SAFE or any(terms > BIAS_CANCELS * left):
         theta = np.vstack([w, w_0]) if p.centre else w
         theta, residual = refine(p.X, p.Y, p.weights, theta, F, route != "QR")
         w, w_0, route = theta[:d], theta[d:].sum(axis=0), f"{route}, refined"
     rounding = basis.blur @ np.abs(w) + EPSILON * N**0.5  # no target exceeds 1
-    exact = bool((residual <= rounding).all())
-    fit = Solution(w, w_0, len(z), residual, exact, F, route)
+    fit = Solution(w, w_0, len(z), residual, all(residual <= rounding), F, route)
     return fit if len(z) == d else shortest(p, fit, basis, x_mean, squares**0.5)
 
 

@@ -1,6 +1,6 @@
 """Keep BLAS to one thread for a fit that is made of many short products."""
 
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from functools import cache
 from threading import Lock
 
@@ -17,17 +17,19 @@ def _libraries() -> list[ThreadpoolController]:
     return [blas.select(filepath=found.filepath) for found in blas.lib_controllers]
 
 
-def threads_for(shape: tuple[int, ...]) -> ExitStack:
+def threads_for(shape: tuple[int, ...]) -> AbstractContextManager[object]:
     """Use one thread on a table of middling size, until the `with` block ends.
 
     Waking a second thread costs more than it saves on such a table, above all while
     another library's threads are spinning. A library that is at one thread already
     is left alone, since whoever set that may restore its own value meanwhile.
     """
-    (N, d), undo = shape, ExitStack()
-    if N * d * min(N, d) in SHORT and _SETTING.acquire(blocking=False):
-        undo.callback(_SETTING.release)
-        for library in _libraries():
-            if library.lib_controllers[0].num_threads != 1:
-                undo.enter_context(library.limit(limits=1))
+    N, d = shape
+    if N * d * min(N, d) not in SHORT or not _SETTING.acquire(blocking=False):
+        return nullcontext()
+    undo = ExitStack()
+    undo.callback(_SETTING.release)
+    for library in _libraries():
+        if library.lib_controllers[0].num_threads != 1:
+            undo.enter_context(library.limit(limits=1))
     return undo

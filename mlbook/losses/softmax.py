@@ -40,9 +40,7 @@ def class_hessian(design: Design, P: Array) -> Array:
     if design.dense:
         P = P if design.weights is None else P * np.sqrt(design.weights)
         for rows in row_blocks(X, max(BLOCK // K, 4 * K * n * n)):
-            A_T = np.ones((n, len(X[rows])))
-            A_T[:-1] = X[rows].T
-            Z = (P[:, None, rows] * A_T).reshape(K * n, -1)
+            Z = (P[:, None, rows] * design.block(rows).T).reshape(K * n, -1)
             G -= Z @ Z.T
     else:
         for a, b in zip(*np.triu_indices(K, 1), strict=True):

@@ -93,7 +93,7 @@ def follow(
         run.trace.value[:] = run.trace.value * unit * unit
     if not run.converged:
         warn_caller("The lasso did not converge: its gap stayed open. Raise lam.")
-    if not lams.all():
+    if not all(lams):
         W[lams == 0] = LinearRegression().fit(*rows).coef_
     return Path(lams, W, problem.bias(W), gaps), run
 

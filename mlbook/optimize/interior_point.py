@@ -91,7 +91,8 @@ def interior_point(
     (array([2.]), array([-0.5,  0. ,  0.5]))
     """
     B, t, C, ridge, q = program
-    cold = np.zeros(len(ridge)), [C / 2, C / 2, 2 - t.clip(max=0), 2 + t.clip(min=0)]
+    above = np.maximum(t, 0)
+    cold = np.zeros(len(ridge)), [C / 2, C / 2, 2 + (above - t), 2 + above]
     theta, z = map(np.array, start or cold)
     alpha, beta, s, xi = z  # views, which follow the updates
     shares = (alpha * s + beta * xi) / (2 * np.vdot(z[:2], z[2:]))

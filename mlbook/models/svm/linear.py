@@ -43,8 +43,12 @@ def interior_solution(program: BoxProgram) -> Result:
     The gap is small beside `C sum(xi)` long before it is small beside `‖w‖²`. If a
     milder cost leaves no more slack, its plane is the solution for C as well.
     """
-    found, slack = solve_box(program), program._replace(ridge=0 * program.ridge).value
-    mild, C = max(1.0, MILD * float(program.ridge @ found.theta**2)), program.C.mean()
+    found, C = solve_box(program), program.C.sum() / len(program.C)
+    mild = max(1.0, MILD * float(program.ridge @ found.theta**2))
+
+    def slack(theta: Array) -> float:
+        return program._replace(ridge=0 * program.ridge).value(theta)
+
     if MILD * mild > C or MILD * mild > slack(found.theta):
         return found
     other = solve_box(program._replace(C=program.C * (mild / C)))
@@ -143,7 +147,8 @@ class LinearSVM(LinearClassifier):
                 f"C times the squared radius of X exceeds {LARGEST_COST:g}. "
                 "Lower C, or divide X by a constant."
             )
-        shrink, cost = min(1.0, cost * k.sum()), max(cost, 1 / k.sum())
+        total = float(k.sum())
+        shrink, cost = min(1.0, cost * total), max(cost, 1 / total)
         found = METHODS[self.method](box_program(B, cost * k))
         theta, a = found.theta, np.asarray(found.multipliers) / cost
         w = theta[:-1] * (shrink / radius)
@@ -161,7 +166,7 @@ class LinearSVM(LinearClassifier):
                 f"LinearSVM stopped after {found.n_iter} iterations without closing "
                 "the duality gap. Standardise the columns, or lower C."
             )
-        rows = support(B, theta, cost * a * (k.mean() / k))
+        rows = support(B, theta, cost * total / len(k) * a / k)
         self.coef_, self.intercept_ = plane[:-1], float(plane[-1])
         self.support_ = callers_rows(rows, self._kept)
         self.dual_coef_, self.n_iter_ = C * (a * y)[rows], found.n_iter

@@ -25,7 +25,9 @@ def svm_objective(X: Array, y: Array, w: Array, w_0: float, C: float | Array) ->
 def box_program(B: Array, C: float | Array) -> BoxProgram:
     """State the SVM on signed rows `B`, with one cost `C` or one for each row."""
     N, n = B.shape
-    return BoxProgram(B, np.ones(N), np.full(N, C), ridge=np.append(np.ones(n - 1), 0))
+    ones, ridge = np.ones(N), np.ones(n)
+    ridge[-1] = 0.0  # the bias is free
+    return BoxProgram(B, ones, C * ones, ridge)
 
 
 def shrunk_bias(w_0: float, y: Array, weights: Array, shrink: float) -> float:
