@@ -233,3 +233,60 @@ def test_an_exact_run_that_stalls_is_accepted_only_if_it_is_close(monkeypatch):
     with pytest.warns(ConvergenceWarning, match="gap stayed open") as caught:
         assert Lasso(top * (1 - 5e-5)).fit(X, y).result_.status == "stalled"
     assert caught[0].filename == __file__
+
+
+def spy(monkeypatch, name):
+    """Return a list that gains the arguments of each call of `lasso.name`."""
+    calls, real = [], getattr(lasso, name)
+    monkeypatch.setattr(lasso, name, lambda *a: calls.append(a) or real(*a))
+    return calls
+
+
+def test_a_tall_table_with_dependent_columns_is_still_solved_on_a_triangle(monkeypatch):
+    calls, (X, y) = spy(monkeypatch, "ActiveColumns"), draw(200, 3)
+    Lasso(0.1).fit(np.c_[X, X], y)
+    assert calls[0][0].shape == (7, 6)
+
+
+@pytest.mark.parametrize(("lams", "exact"), [([0.1], False), ([0.1, 0.2], True)])
+def test_a_very_large_lasso_is_factorised_only_for_a_path(lams, exact, monkeypatch):
+    monkeypatch.setattr(lasso, "NARROW", 5)
+    calls = spy(monkeypatch, "by_active_set")
+    lasso_path(*draw(40, 8), lams)
+    assert bool(calls) == exact
+
+
+@pytest.mark.parametrize(("d", "asked"), [(5, 1e-8), (300, 1e-4)])
+def test_only_a_tiny_table_is_solved_to_twice_the_digits(d, asked, monkeypatch):
+    calls = spy(monkeypatch, "coordinate_descent")
+    problem = reduce(*draw(20, d), np.ones(20))
+    lasso.by_coordinates(problem, np.ones(1), np.ones(1), 1e-4)
+    assert calls[0][-1] == pytest.approx(asked)
+
+
+def test_small_and_shrinking_weights_are_extrapolated_up_to_zero(monkeypatch):
+    answers, starts = np.array([[10, 10, -10], [7, 4, -12], [0, 0, 0]]) / 1000, []
+
+    def scripted(problem, l1, l2, start, tolerance):
+        starts.append(start)
+        return SimpleNamespace(theta=answers[l1], gap=l1, converged=True)
+
+    monkeypatch.setattr(lasso, "coordinate_descent", scripted)
+    problem = reduce(*draw(9, 3), np.ones(9))
+    *_, reported = lasso.by_coordinates(problem, np.arange(3), np.ones(3), 0.1)
+    assert_allclose(1000 * starts[2], [4, 4, -14])
+    assert reported.gap == 2  # if all converge, the last run speaks for the path
+
+
+def test_coordinate_descent_is_never_asked_for_a_fit_with_no_penalty(monkeypatch):
+    calls, (X, y) = spy(monkeypatch, "coordinate_descent"), draw(20, 3)
+    path = lasso_path(X, y, [0.1, 0], l1_ratio=0.5)
+    assert all(l1 + l2 > 0 for _, l1, l2, *_ in calls)
+    assert_allclose(path.w[1], np.linalg.lstsq(*centred(X, y))[0])
+
+
+@pytest.mark.parametrize("shape", [(40, 4), (10, 30)])
+def test_the_default_path_falls_to_a_thousandth_on_any_shape(shape):
+    X, y = draw(*shape)
+    lams = lasso_path(X / X.std(axis=0), y).lams
+    assert lams[-1] / lams[0] == pytest.approx(1e-3)

@@ -196,3 +196,42 @@ def test_a_run_that_diverges_is_told_the_stable_step():
     assert model.rms_history_[1] > 10 * model.rms_history_[0]
     with pytest.raises(ValueError, match="too large for any step"):
         LMSRegressor(a=1.0).fit(1e200 * X, y)
+
+
+@pytest.mark.parametrize("unit", [1e-3, 1e3])
+def test_the_gradient_step_starts_from_the_weights_given_in_any_units(unit):
+    x, flat, noise = np.array([[-1.0, 1, -1, 1], [-1, -1, 1, 1], [1, -1, -1, 1]])
+    X, y = np.column_stack([x, flat / 1000]), unit * (2 * x + flat + noise)
+    best = better_error(unit * np.array([0, 500, 0]), X, y, unit * 5.25**0.5)
+    assert best == pytest.approx(unit * 1.25**0.5, rel=1e-5)  # flat / 2 + noise is left
+
+
+def test_an_exact_fit_is_reported_as_a_real_error_of_about_zero():
+    for x in np.random.default_rng(0).normal(size=(30, 9)):
+        assert 0 <= better_error(np.zeros(2), x[:, None], 3 * x, 3 * x.std()) < 1e-6
+
+
+def test_a_close_fit_or_a_constant_target_is_not_checked_by_least_squares(monkeypatch):
+    monkeypatch.setattr("mlbook.models.lms.least_squares", None)
+    X, y = draw(noise=0)
+    theta = np.linalg.lstsq(np.c_[X, np.ones(150)], y / 100)[0]
+    assert better_error(theta, X, y / 100, 0.0) is None
+    assert better_error(np.ones(4), X, np.ones(150), X.sum(axis=1).std()) is None
+
+
+def test_a_warning_quotes_the_errors_of_the_history():
+    X, y = draw()
+    with pytest.warns(ConvergenceWarning, match="diverged") as caught:
+        errors = LMSRegressor(100, 10, 4, 0).fit(X, y).rms_history_
+    rise = f"from {errors[0]:.3g} to {errors.max():.3g}, and ended at {errors[-1]:.3g}."
+    assert rise in str(caught[0].message)
+    with pytest.warns(ConvergenceWarning, match="did not converge") as caught:
+        model = LMSRegressor(1, 1000, 4, 0).fit(X, y)
+    error = np.sqrt(np.mean((model.predict(X) - y) ** 2))
+    assert f"is {error:.3g} at epoch 4," in str(caught[0].message)
+    assert model.result_.trace.iteration.tolist() == [0, 1, 2, 3, 4]
+
+
+def test_an_overflow_is_refused_however_late_it_comes():
+    with pytest.raises(ValueError, match="overflowed"):  # a row multiplies it by 2e6
+        LMSRegressor(1e9, 1e3, random_state=0).fit([[1.0], [1.0]], [1.0, 2.0])

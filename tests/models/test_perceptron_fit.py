@@ -213,3 +213,37 @@ def test_without_an_intercept_a_column_of_mean_zero_is_only_scaled():
         [0.01],
         0,
     )
+
+
+def test_a_positive_margin_is_no_mistake_however_small():
+    theta, X = np.array([1e-9, 0]), np.array([[1.0], [0]])
+    assert perceptron.perceptron_epoch.__wrapped__(theta, X, np.ones(2), [0, 1], 1) == 1
+    assert theta.tolist() == [1e-9, 1]
+
+
+def pocket_of(X, y, latest):
+    run = perceptron.Run(np.array(X), np.array(y), 1.0, np.random.default_rng(0))
+    run.latest.extend(np.array(latest))
+    theta, done = run.best(pocket=True)
+    return theta.tolist(), done
+
+
+@pytest.mark.parametrize("sign", [1.0, -1.0])
+def test_the_pocket_falls_back_on_the_label_that_is_commoner_by_one(sign):
+    best = pocket_of(np.zeros((3, 2)), [sign, -sign, sign], [[5, 5, -sign]])
+    assert best == ([0, 0, sign], False)
+
+
+def test_of_epochs_that_tie_the_pocket_keeps_the_latest():
+    latest = [[1.0, 0], [2, 0], [-9, 0]]
+    assert pocket_of([[-1.0], [1]], [-1.0, 1], latest) == ([2, 0], True)
+
+
+def test_a_run_that_separates_the_classes_pays_nothing_for_the_pocket(monkeypatch):
+    monkeypatch.setattr(perceptron.Run, "best", None)
+    X, y = with_margin(90, 3, 0.05)
+    assert Perceptron(random_state=0).fit(X, y).score(X, y) == 1
+
+
+def test_a_column_of_ones_is_no_reason_to_rescale():
+    assert perceptron.working_units(np.array([[1.0, 1], [-1, 1]]), True) is None

@@ -168,3 +168,83 @@ def test_the_working_set_measures_a_pull_in_its_columns_length():
     for pull, taken in ((0.65, 50), (-0.68, 0)):  # the long columns' distance is 1 / 3
         c = np.r_[np.full(100, pull), np.zeros(50)]
         assert np.sum(working_set(problem, np.zeros(150), c, 1.0) >= 100) == taken
+
+
+def test_one_sweep_solves_orthogonal_columns_and_clears_one_that_is_only_noise():
+    F, z, w = np.diag([1, 1, 1, 1e-9]), np.array([2.0, -2, 0.5, 1e12]), np.zeros(4)
+    lengths, r = np.array([1.0, 1, 1, 0]), z.copy()
+    columns = F.ravel("F"), None, 4 * np.arange(5)
+    sweeps.__wrapped__(*columns, np.zeros(4), lengths, w, r, np.arange(4), 1.0, 0.0)
+    assert w.tolist() == [1, -1, 0, 0]
+    assert_array_equal(r, z - F @ w)
+
+
+def test_the_step_on_a_face_ignores_units_and_a_constant_column():
+    X, y, h = table(40, 6)
+    X[:, 0], ends = 7, []
+    start = 2 * np.linalg.lstsq(X - X.mean(axis=0), y)[0] * (np.arange(6) > 0)
+    for units in np.ones(6), np.geomspace(1e-9, 1e3, 6):
+        problem = reduce(X * units, y, h)
+        now = module.at(problem, start / units, 0, 0)
+        ends.append(module.on_the_face(problem, now, now.r @ problem.F, 0, 0).w * units)
+    assert_allclose(ends[0], start / 2, rtol=0.05)
+    assert_allclose(ends[1], ends[0])
+
+
+def test_the_exact_method_starts_from_the_independent_columns_that_add_most(
+    monkeypatch,
+):
+    monkeypatch.setattr(module, "active_set_lasso", lambda *_: None)
+    F = np.eye(3)[:, [0, 0, 0, 1, 2]] * [1, 4, 1 / 8, 1, 1]
+    problem = reduce(*table(3, 5))._replace(F=F, squares=np.sum(F**2, axis=0))
+    w = np.array([-9.0, 2, 40, 0, 0.5])  # the copies add -9, 8 and 5 times the first
+    assert module.finished(problem, w, 0.1, 0).tolist() == [-9, 0, 0, 0, 0.5]
+
+
+def test_a_crawl_is_cut_short_unless_its_set_is_too_wide_to_solve(calls, monkeypatch):
+    X, y, h = table(40, 60, common=300)
+    problem = reduce(X, y, h)
+    now = module.at(problem, np.zeros(60), 0.01, 0)
+    module.refined(problem, now, 0.01, 0, goal=0)
+    assert len(calls["swept"]) < 60
+    assert calls["finished"] == [60]
+    calls["swept"].clear()
+    for name, value in ("EXACT", 50), ("ROUNDS", 2), ("SETS", 3):
+        monkeypatch.setattr(module, name, value)
+    result = coordinate_descent(problem, 0.01, 0, np.zeros(60))
+    assert (result.status, result.n_iter) == ("budget used up", 3)
+    assert (len(calls["swept"]), calls["finished"]) == (2 * 3, [60])
+
+
+def test_a_constant_column_takes_no_place_in_the_working_set():
+    X, y, h = table(30, 400, share=1)
+    X[:, :200] = 7
+    problem = reduce(X, y, h)
+    assert working_set(problem, np.zeros(400), problem.z @ problem.F, 0.1).min() >= 200
+
+
+@pytest.mark.parametrize(
+    ("shape", "form", "narrow", "gram"),
+    [
+        ((50, 4), sparse.csr_array, 4, True),
+        ((50, 4), np.asarray, 3, False),
+        ((50, 20), np.asarray, 50, True),
+        ((50, 20), sparse.csr_array, 50, False),
+        ((6, 6), np.asarray, 50, False),
+    ],
+)
+def test_a_gram_matrix_is_formed_only_for_a_tall_and_narrow_table(
+    shape, form, narrow, gram, monkeypatch
+):
+    formed = []
+    monkeypatch.setattr(squares, "NARROW", 10)
+    monkeypatch.setattr(squares, "shrunk", lambda *rows: formed.append(rows))
+    X, y, h = table(*shape, share=1)
+    reduce(form(X), y, h, narrow)
+    assert bool(formed) == gram
+
+
+def test_rounding_never_makes_the_gap_of_a_minimiser_negative():
+    W = np.random.default_rng(0).normal(size=(100, 7))
+    gaps = squares.duality_gap(np.ones((100, 3)), 0.1 * np.sign(W), W, 0.1)
+    assert 0 <= gaps.min() <= gaps.max() < 1e-14

@@ -100,3 +100,36 @@ def test_the_shortest_subgradient_and_one_proximal_step():
     weak = Risk(Logistic(), risk.X, risk.y, 0.1, l1_ratio=1)
     step = ProximalGradient(step=2, max_iter=1).minimize(weak, np.zeros(4)).theta
     assert_allclose(step, [0.05, 0.05, -0.05, 0.5])
+
+
+def test_a_flat_function_gets_a_long_first_step_and_a_minimiser_gets_none():
+    flat = Quadratic(np.eye(3) / 64, np.zeros(3))
+    assert Nesterov().minimize(flat, START).n_iter == 1
+    assert largest_curvature(flat.at(0 * START), 0 * START) == 0
+
+
+def test_after_a_restart_the_run_is_a_fresh_one():
+    f, solver = Quadratic(np.eye(1), np.zeros(1)), Nesterov(0.1, 0, 30, True)
+    path = solver.minimize(f, np.ones(1)).trace.theta
+    overshoot = np.flatnonzero(path < 0)[0]
+    fresh = solver.minimize(f, path[overshoot]).trace.theta
+    assert_allclose(path[overshoot : overshoot + 6], fresh[:6])
+
+
+@pytest.mark.parametrize("eta", [0.99, 1.01, 2.5, 100])
+def test_a_proximal_step_is_halved_until_it_is_at_most_one_over_the_curvature(eta):
+    f = Quadratic(np.eye(3), 5 * START)
+    taken, new = ProximalGradient().downhill(f, f.at(START), eta)
+    assert 0.5 < taken <= 1
+    assert np.log2(eta / taken) % 1 == 0
+    assert_allclose(new.theta, 1 + 4 * taken)
+
+
+@pytest.mark.parametrize(("rise", "eta"), [(2.0**-52, 1), (1e-12, 0)])
+def test_a_proximal_step_forgives_a_rise_in_the_last_place_and_no_more(rise, eta):
+    class Rough(Quadratic):
+        def at(self, theta):
+            return super().at(theta)._replace(value=2.0**20 * (1 + rise * theta.any()))
+
+    f = Rough(np.eye(3), 1e-9 * START)
+    assert ProximalGradient().downhill(f, f.at(0 * START), 1.0)[0] == eta

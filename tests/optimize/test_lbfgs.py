@@ -6,6 +6,7 @@ from scipy.optimize import minimize
 
 from mlbook.losses import Logistic
 from mlbook.optimize import LBFGS, Newton
+from mlbook.optimize.lbfgs import make_pair, two_loop
 from mlbook.risk import Risk
 from mlbook.studies.gradient_descent import Quadratic
 
@@ -54,3 +55,14 @@ def test_a_flat_direction_is_not_mistaken_for_convergence(scales):
     best = Newton().minimize(risk(np.ones(len(scales))), start).value
     assert result.converged
     assert result.value == pytest.approx(best, abs=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("s", "z"),
+    [([1, 0], [-1, 1]), ([1, 0], [1e-14, 1]), ([0, 0], [0, 0]), ([1, 0], [1e-170, 0])],
+    ids=["concave", "orthogonal", "no move", "underflow"],
+)
+def test_a_pair_without_clear_curvature_changes_no_direction(s, z):
+    good = make_pair(np.array([1.0, 2]), np.array([3.0, 1]), np.ones(()))
+    bad, g = make_pair(np.array(s, float), np.array(z, float), good.tau), np.ones(2)
+    assert two_loop(g, [good, bad]) == pytest.approx(two_loop(g, [good]))

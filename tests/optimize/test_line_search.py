@@ -57,3 +57,16 @@ def test_a_target_must_be_a_number():
         Newton(target=None)
     with pytest.raises(ValueError, match="target"):
         Newton(target=np.nan)
+
+
+def test_a_run_that_has_arrived_does_not_spoil_its_stack():
+    assert search([0.0, 3.0]) == [1, 0.5]
+
+
+def test_a_slope_that_never_flattens_is_followed_as_far_as_it_falls():
+    class Ramp:
+        def at(self, theta):
+            value = np.where(theta > -9, theta, 100).sum(axis=-1)
+            return SimpleNamespace(theta=theta, value=value, gradient=theta**0)
+
+    assert search(4.0, Ramp(), wolfe=0.9) == pytest.approx(2.5)

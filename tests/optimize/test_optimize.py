@@ -1,7 +1,7 @@
 """The contract that every solver keeps on every smooth loss, and their shared parts."""
 
 import re
-from dataclasses import fields
+from dataclasses import FrozenInstanceError, fields
 
 import numpy as np
 import pytest
@@ -148,3 +148,35 @@ def test_batches_are_charged_their_share_and_monitoring_is_free():
     risk.batch(np.arange(30)).at(theta).hessian_product(theta)
     recorder.monitor(1, theta)
     assert recorder.result(theta, Status.BUDGET).trace.passes == pytest.approx([0.4])
+
+
+@pytest.mark.parametrize("name", EXACT + SAMPLING)
+def test_a_solver_is_frozen_and_with_no_budget_returns_its_start(name):
+    solver = getattr(optimize, name)(max_iter=0)
+    result = solver.minimize(planted(Logistic())[0], np.ones(4))
+    assert (result.status, result.theta.tolist()) == (Status.BUDGET, [1] * 4)
+    assert (result.trace.iteration.tolist(), result.trace.theta.size) == ([0], 0)
+    with pytest.raises(FrozenInstanceError):
+        solver.max_iter = -1
+
+
+@pytest.mark.parametrize("name", SAMPLING)
+def test_a_sampling_solver_takes_its_settings_by_name_only(name):
+    with pytest.raises(TypeError, match="takes 1 positional"):
+        getattr(optimize, name)(1)
+
+
+@pytest.mark.parametrize("name", EXACT + SAMPLING)
+def test_a_setting_that_would_stop_every_step_or_divide_by_zero_is_refused(name):
+    kind = getattr(optimize, name)
+    for setting in {"step", "epsilon", "max_passes"} & {f.name for f in fields(kind)}:
+        with pytest.raises(ValueError, match=setting):
+            kind(**{setting: 0})
+
+
+def test_conjugate_gradients_stop_at_negative_curvature_however_slight():
+    b = np.array([1e-3, 1e-3])
+    assert_allclose(conjugate_gradients(lambda v: -2 * v, b, 0, 5)[0], b)
+    p, products = conjugate_gradients(np.diag([3.0, -1]).dot, b, 0, 5)
+    assert_allclose(p, b)  # the minimum along b, and not the saddle beyond it
+    assert products == 2

@@ -17,8 +17,10 @@ from mlbook.optimize import (
     StochasticLBFGS,
     SubsampledNewton,
 )
+from mlbook.optimize.sampling import charge_search
 from mlbook.optimize.schedules import Constant, Halving, Inverse, InverseSqrt
 from mlbook.risk import Risk
+from mlbook.studies.gradient_descent import Quadratic
 
 every_solver = pytest.mark.parametrize(
     "method", [StochasticGradient, SubsampledNewton, StochasticLBFGS]
@@ -195,3 +197,72 @@ def test_averaging_weights_each_iterate_by_its_number():
     np.testing.assert_allclose(averaged.theta, expected)
     with pytest.raises(TypeError, match="average"):
         StochasticGradient(average="yes")
+
+
+@pytest.mark.parametrize("shape", [(), (0, 4), (2, 2, 4)])
+def test_a_start_of_the_wrong_shape_is_refused(shape):
+    with pytest.raises(ValueError, match="start must be"):
+        StochasticGradient().minimize(risk(), np.zeros(shape))
+
+
+def test_a_run_ends_as_soon_as_an_overflow_is_seen():
+    solver = StochasticGradient(step=1e100, max_iter=50, spacing=1)
+    values = solver.minimize(risk(1.0), np.zeros(4)).trace.value
+    assert np.isfinite(values[:-1]).all()
+    assert not np.isfinite(values[-1])
+
+
+def test_a_stack_is_refunded_the_batches_for_which_its_runs_only_waited():
+    f = risk()
+    f.meter.passes = 4 * 0.1  # the slowest search tried four steps on 30 of 300 rows
+    charge_search(f, 30, np.array([1, 1 / 2, 1 / 8]))
+    assert f.meter.passes == pytest.approx(np.mean([1, 2, 4]) * 0.1)
+    charge_search(f, 30, np.array([1.0, 0]))  # a search that fails has a finite cost
+    assert np.isfinite(f.meter.passes)
+
+
+class Bowl(Quadratic):
+    """A mean of eight equal rows."""
+
+    n_rows = 8
+
+    def batch(self, rows):
+        return self
+
+
+def test_stochastic_lbfgs_is_dense_bfgs_on_damped_pairs():
+    H, theta = np.diag([1.0, 3, 10]), np.ones(3)
+    solver = StochasticLBFGS(
+        step=Inverse(1, 2), memory=2, pair_every=3, damping=0.2, max_iter=11
+    )
+    result = solver.minimize(Bowl(H, np.zeros(3)), theta)
+    s, z, anchor = H @ theta, H @ H @ theta, theta
+    pairs, damped = [(s, z)], H + 0.2 * (z @ z) / (s @ z) * np.eye(3)
+    for k in range(11):
+        s, z = pairs[-1]
+        B = (s @ z) / (z @ z) * np.eye(3)
+        for s, z in pairs[-2:]:
+            V = np.eye(3) - np.outer(z, s) / (s @ z)
+            B = V.T @ B @ V + np.outer(s, s) / (s @ z)
+        theta = theta - B @ H @ theta / (2 + k)
+        if k in (2, 5, 8):
+            pairs.append((theta - anchor, damped @ (theta - anchor)))
+            anchor = theta
+    assert_allclose(result.theta, theta)
+
+
+@pytest.mark.parametrize(("tol", "at_once"), [(0.99, False), (1.01, True)])
+def test_subsampled_newton_compares_tol_with_the_share_still_to_gain(tol, at_once):
+    f = Bowl(np.diag([1.0, 3]), np.zeros(2))  # all of its value can be gained
+    result = SubsampledNewton(tol=tol, max_iter=1).minimize(f, np.ones(2))
+    assert result.converged == at_once
+
+
+def test_subsampled_newton_stalls_only_when_its_batch_has_grown_to_all_the_rows():
+    class Cliff(Bowl):
+        def at(self, theta):
+            return super().at(theta)._replace(value=1.0 + theta.any())
+
+    solver = SubsampledNewton(batch_size=1, growth=2)
+    result = solver.minimize(Cliff(np.eye(2), np.ones(2)), np.zeros(2))
+    assert (result.status, result.n_iter) == (Status.STALLED, 3)

@@ -1,5 +1,7 @@
 """SVRG and SAGA: both loops against the textbook's, on every kind of risk."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -8,7 +10,8 @@ from scipy.special import expit
 
 from mlbook.losses import Logistic, Poisson, Softmax, TruncatedQuadratic
 from mlbook.optimize import SAGA, SVRG, Newton, ProximalGradient
-from mlbook.optimize.epochs import compiled_epoch
+from mlbook.optimize.epochs import cautious, compiled_epoch
+from mlbook.optimize.variance_reduction import row_curvature
 from mlbook.risk import Risk
 
 both = pytest.mark.parametrize("method", [SVRG, SAGA])
@@ -96,3 +99,40 @@ def test_the_default_step_and_the_certificate(method):
     assert method(step=1e4, max_iter=3).minimize(f, np.zeros(6)).status == "diverged"
     with pytest.raises(ValueError, match=f"{method.__name__} makes one run at a time"):
         method().minimize(f, np.zeros((2, 6)))
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_a_start_where_the_loss_is_flat_does_not_lengthen_the_step(form):
+    far = Risk(Logistic(), form(X), y).at(np.r_[np.zeros(5), 50])
+    assert row_curvature(far) == pytest.approx(np.max(np.sum(X**2, axis=1) + 1) / 4)
+
+
+def test_the_step_of_a_large_batch_is_near_half_that_of_gradient_descent():
+    point = Risk(Uncompiled(), 10 * X, y).at(np.zeros(6))
+    _, eta = SAGA(batch_size=200).prepare(point, np.random.default_rng(0))
+    assert 0.3 < eta * np.linalg.eigvalsh(point.hessian())[-1] < 0.6
+
+
+def test_steps_on_sparse_rows_average_to_the_gradient_step():
+    rare = np.c_[X, np.arange(200) == 7]  # one column is empty, and one has one entry
+    f = Risk(Logistic(), sparse.csr_array(rare), y)
+    point, epoch, ends = f.at(np.ones(7)), compiled_epoch(f), np.ones((200, 7))
+    for j, theta in enumerate(ends):
+        epoch(np.array([j]), theta, point.terms.slope, point.gradient, 0.1, False)
+    assert_allclose(ends.mean(axis=0), 1 - 0.1 * point.gradient)
+
+
+def test_an_epoch_that_raises_the_value_beyond_rounding_is_undone_and_halves_the_step():
+    values, steps = iter([900, 950, 900 + 2e-13, 901, np.nan, 800]), []
+    f = SimpleNamespace(at=lambda theta: SimpleNamespace(value=next(values)))
+
+    def epoch(rows, theta, table, mean, eta, store):
+        steps.append(eta)
+        for part in theta, table, mean:
+            part += eta
+
+    attempt, state = cautious(f, epoch, 1000), np.zeros((3, 1))
+    for _ in range(6):
+        attempt(None, *state, 8.0, True)
+    assert steps == [8, 8, 4, 4, 2, 1]
+    assert (state == 8 + 4 + 1).all()
