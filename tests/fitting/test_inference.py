@@ -9,6 +9,7 @@ from sklearn.exceptions import NotFittedError
 
 from mlbook import LinearRegression, LogisticRegression
 from mlbook.datasets import NIST_NAMES, load_nist
+from mlbook.fitting.inference.tables import summary_table, wald_test
 from mlbook.models.diagnostics import diagnostics
 from mlbook.studies.uncertainty import heart_rows, logistic_slopes, prostate_rows
 
@@ -163,3 +164,40 @@ def test_the_batched_logistic_fits_match_statsmodels():
     for row, *ours in zip(labels, *logistic_slopes(x, labels), strict=True):
         peer = sm.Logit(row, sm.add_constant(x)).fit(disp=False)
         assert_allclose(ours, [peer.params[1], peer.bse[1]], rtol=1e-5)
+
+
+def test_the_origin_of_the_target_changes_no_residual():
+    X, y = draw()
+    far = y + 2.0**36
+    near = far - 2.0**36  # exactly
+    assert_allclose(diagnostics(X, far), diagnostics(X, near), atol=1e-9)
+
+
+@pytest.mark.parametrize("k", [1, 3, 4, 5, 9])
+def test_each_dependent_column_is_either_spelt_out_or_counted(k):
+    X, y = draw(d=k)
+    with pytest.raises(ValueError, match="rank deficient") as error:
+        LinearRegression().fit(np.c_[X, 2 * X], y).summary()
+    message = str(error.value)
+    spelt = sum(f"'x{k + i}' is determined by 'x{i}'" in message for i in range(k))
+    assert spelt > 0
+    assert (f"are {k - spelt} more" in message) == ("more such" in message)
+    assert ("more such" in message) == (spelt < k)
+
+
+def test_diagnostics_name_a_constant_column_even_past_the_last_row():
+    X = np.c_[[0, 1, 3], [1, 0, 0], [0, 2, 6], [7, 7, 7]]
+    with pytest.raises(ValueError, match="'x3' is constant"):
+        diagnostics(X, [1, 2, 6])
+
+
+def test_labels_that_are_equal_or_all_tuples_stay_as_they_were_given():
+    for terms in [0, 1], [0.0, 1.0], [False, True], [("a",), ("a", "b")]:
+        index = summary_table(np.ones(2), np.ones(2), terms).index
+        assert repr(index.tolist()) == repr(terms)
+        assert index.nlevels == 1
+
+
+def test_a_coefficient_of_no_variance_has_no_joint_test():
+    with pytest.raises(ValueError, match="2 coefficients is singular"):
+        wald_test(np.ones(2), np.diag([1.0, 0]), None)

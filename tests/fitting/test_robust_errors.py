@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse, stats
 
 from mlbook import Lasso, LinearRegression, LogisticRegression, PoissonRegression, Ridge
+from mlbook.fitting.inference.rows import checksum
 
 FAMILIES = {
     LinearRegression: sm.families.Gaussian(),
@@ -221,3 +222,56 @@ def test_penalties_and_class_weights_say_what_to_do():
             model.fit(X, y).summary()
     with pytest.raises(ValueError, match="class_weight"):
         LogisticRegression(class_weight={1: 3}).fit(X, y).summary(weights="counts")
+
+
+def test_two_groups_are_enough_for_clustered_errors():
+    X, y, groups, _ = draw(LinearRegression)
+    halves = {"groups": groups % 2}
+    want = peer(LinearRegression, X, y, cov_type="cluster", cov_kwds=halves)
+    assert_allclose(LinearRegression().fit(X, y).summary(**halves).std_error, want.bse)
+
+
+def test_as_many_counts_as_coefficients_leave_only_classical_errors():
+    fit = PoissonRegression().fit([[0], [1]], [4, 9])
+    errors = fit.summary(errors="classical").std_error
+    assert_allclose(errors**2, [1 / 4, 1 / 4 + 1 / 9], rtol=1e-4)
+    for kind in "dispersion", "robust":
+        with pytest.raises(ValueError, match="no residual degrees of freedom"):
+            fit.summary(errors=kind)
+
+
+@pytest.mark.parametrize("clustered", [False, True])
+@pytest.mark.parametrize("blur", [0, 1e-5])  # of a column that only the last row has
+@pytest.mark.parametrize(("unit", "weight"), [(1, 1), (1e-9, 1e-12), (1e9, 1e12)])
+def test_a_lone_row_is_named_and_costs_one_error(clustered, blur, unit, weight):
+    X, y, *_ = draw(LinearRegression, 61, 4)
+    X[:, 3] = np.r_[blur * (X[:60, 3] - 2), 1]
+    # The leverages of each large group add up to over 1, yet none decides anything.
+    groups = np.repeat(list("abcd"), [20, 20, 20, 1]) if clustered else None
+    fit = LinearRegression().fit(X * unit, y, np.full(61, weight))
+    lone = "Group 'd'" if clustered else "Row 60"
+    with pytest.warns(UserWarning, match=rf"^{lone} has leverage 1.* error of 'x3'\."):
+        table = fit.summary(groups=groups, weights="sampling")
+    assert table.std_error.isna().tolist() == [False] * 4 + [True]
+
+
+@pytest.mark.parametrize(("N", "moved"), [(120, [1, 3]), (2000, range(500, 1000))])
+def test_moving_rows_of_equal_targets_between_groups_is_noticed(N, moved):
+    X, y, groups, _ = draw(LinearRegression, N)
+    y[moved] = 1.0  # so that fitting again shows nothing
+    fit = LinearRegression().fit(X, y)
+    X[moved] = X[moved[::-1]]
+    with pytest.raises(ValueError, match="changed in place"):
+        fit.summary(groups=groups)
+
+
+def test_the_checksum_of_a_sample_reads_few_rows_of_a_long_table():
+    X = sparse.eye_array(50_000, 1000, format="csr")  # a column for each early row
+    assert np.count_nonzero(checksum(X, sample=False)) == 1000
+    assert 0 < np.count_nonzero(checksum(X, sample=True)) < 50
+
+
+def test_groups_of_little_leverage_are_not_factorised(monkeypatch):
+    monkeypatch.delattr("mlbook.fitting.inference.sandwich._followed")
+    X, y, groups, _ = draw(LinearRegression)
+    assert LinearRegression().fit(X, y).summary(groups=groups).notna().all(axis=None)

@@ -148,3 +148,38 @@ def test_a_change_of_units_costs_no_products(products, lam):
     by_iteration(X * 2.0**20, Y[:, 0] * 2.0**-30, lam * 2.0**50, True, c * 2.0**10)
     assert products == 2 * plain
     assert len(plain) <= 2
+
+
+@pytest.mark.parametrize("lam", [0.0, 3.0])
+def test_the_origin_of_the_target_changes_no_weight(products, lam):
+    X, Y, c = words(400, 140)
+    far = Y + 2.0**48
+    want = shortest(X.toarray(), far - 2.0**48, lam, c)[0]
+    assert_allclose(by_iteration(X, far, lam, True, c)[0], want, atol=1e-4)
+
+
+@pytest.mark.parametrize("lam", [0.0, 1.0])
+def test_small_units_do_not_make_a_stalled_fit_look_finished(
+    monkeypatch, products, lam
+):
+    monkeypatch.setattr(sparse_squares, "MAX_PRODUCTS", 1)
+    X, Y, _ = words(400, 140)
+    assert by_iteration(X * 1e-6, Y, lam * 1e-12, True, None) is None
+
+
+def test_ridge_certifies_at_once_a_target_that_no_column_explains(products):
+    X, Y, _ = words(200, 140)
+    y = np.r_[Y[:, 0], -Y[:, 0]]
+    w, _ = by_iteration(sparse.vstack([X, X], "csr"), y, 100.0, True, None)
+    assert_allclose(w, 0, atol=1e-9)
+    assert len(products) == 1
+
+
+def test_large_weights_that_cancel_are_certified(products):
+    X, Y, _ = words(400, 20)
+    x = X[:, [0]].toarray()
+    X = sparse.hstack([X, x + 1e-4 * np.sin(np.arange(400))[:, None]], "csr")
+    Y = Y + 100 * np.sin(np.arange(400))[:, None]
+    want = shortest(X.toarray(), Y, 0.0, np.ones(400))[0]
+    w, _ = by_iteration(X, Y, 0.0, True, None)
+    assert_allclose(w, want, atol=1e-5 * np.abs(want).max())

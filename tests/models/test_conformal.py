@@ -173,3 +173,8 @@ def test_rows_reach_the_model_in_their_own_form():
     words = Conformal(make_pipeline(CountVectorizer(), Ridge()), random_state=0)
     constant = Conformal(DummyRegressor(), random_state=0).fit(X, y)
     assert words.fit(text, y).threshold_ < 0.8 * constant.threshold_
+
+
+def test_with_just_enough_rows_the_weights_are_blamed():
+    with pytest.raises(ValueError, match=r"at least 18 rows.*of the largest weight"):
+        Conformal(Column()).fit(*draw(18), np.arange(1, 19))

@@ -13,9 +13,11 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
+from sklearn.utils import get_tags
 
 import mlbook
 from mlbook import Formula, LinearRegression, LogisticRegression, Ridge
+from mlbook.models.formula.columns import as_categories
 
 TEXT = "y ~ bs(x, df=5) + g + year * h"
 
@@ -236,3 +238,77 @@ def test_true_and_false_mean_the_same_when_held_as_objects(table):
     objects = plain.astype({"old": object})
     assert_array_equal(model.predict(objects), model.predict(plain))
     assert Formula("y ~ old + g").fit(objects).summary().equals(model.summary())
+
+
+def test_a_dot_is_every_column_but_the_target(table):
+    table = table[["x", "y", "year"]]
+    assert terms("y ~ .", table) == terms("scale(y) ~ x + .", table) == ["x", "year"]
+    model = Formula("x + .").fit(table[["x", "year"]], table.y)
+    assert model.design(table).columns.tolist() == ["x", "year"]
+
+
+def test_the_first_row_with_a_gap_is_named_by_its_label():
+    table = pd.DataFrame({"y": [1, 2, 3], "x": [0, None, None]}, index=list("abc"))
+    with pytest.raises(ValueError, match=r"2 of 3 rows, the first labelled 'b'\. "):
+        Formula("y ~ x").fit(table)
+
+
+@pytest.mark.parametrize("gaps", [[], [None]])
+@pytest.mark.parametrize("present", ["cab", "ab", "cb", "ca", "c"])
+def test_only_the_levels_that_occur_are_kept_in_their_own_order(present, gaps):
+    column = pd.Categorical([*sorted(present), *gaps], categories=list("cab"))
+    assert as_categories(column).cat.categories.tolist() == list(present)
+
+
+def test_levels_that_are_written_alike_are_refused():
+    table = pd.DataFrame({"y": [1, 2, 3, 5], "g": [1, "1", "b", "b"]})
+    with pytest.raises(ValueError, match="written alike"):
+        Formula("y ~ g").fit(table)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_large_whole_numbers_neither_merge_nor_wrap_round(sign):
+    table = pd.DataFrame({"y": [1, 3, 6, 8], "k": sign * (2**53 + np.r_[0, 0, 1, 1])})
+    assert_allclose(Formula("y ~ C(k)").fit(table).predict(table), [2, 2, 7, 7])
+    table["k"] = sign * 2 ** np.arange(50, 54)
+    squares = Formula("y ~ I(k * k)").fit(table).design(table).iloc[:, 0]
+    assert_array_equal(squares, 4.0 ** np.arange(50, 54))
+
+
+def test_a_date_is_refused_wherever_it_stands_in_a_term(table):
+    table["day"] = pd.date_range("2020", periods=90)
+    with pytest.raises(ValueError, match="'day' holds neither"):
+        Formula("y ~ log(x):day").fit(table)
+
+
+def test_a_formula_with_an_intercept_refuses_a_model_without(table):
+    with pytest.raises(ValueError, match="disagree on whether there is an intercept"):
+        Formula("y ~ x", LinearRegression(fit_intercept=False)).fit(table)
+
+
+def test_the_score_counts_each_row_by_its_weight(table):
+    model, k = Formula("y ~ x + g").fit(table), np.arange(90) % 4
+    copies = table.iloc[np.arange(90).repeat(k)]
+    assert model.score(table, sample_weight=k) == pytest.approx(model.score(copies))
+
+
+@pytest.mark.parametrize("unit", [1e-12, 1.0, 1e12])
+def test_y_may_differ_from_the_left_side_only_by_rounding(table, unit):
+    y = unit * table.y.to_numpy()
+    model, table = Formula("y ~ x"), table.assign(y=y)
+    assert model.fit(table, y * (1 + 1e-12)).score(table) == model.score(table, y)
+    for other in y * 1.01, y[1:], y.astype(str):
+        with pytest.raises(ValueError, match="y is not the left side"):
+            model.fit(table, other)
+
+
+def test_scikit_learn_is_told_that_text_is_welcome():
+    tags = get_tags(Formula("y ~ g")).input_tags
+    assert tags.string
+    assert tags.categorical
+
+
+def test_a_fit_with_no_residuals_can_be_pickled():
+    table = pd.DataFrame({"y": [1, 1, 1, 1], "x": [-1, 1, -1, 1]})
+    model = Formula("y ~ x", mlbook.PoissonRegression()).fit(table)
+    assert_allclose(pickle.loads(pickle.dumps(model)).predict(table), 1)

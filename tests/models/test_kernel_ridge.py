@@ -1,5 +1,7 @@
 """Kernel ridge regression beside its bordered system, and beside refitting."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -73,3 +75,22 @@ def test_the_smallest_penalty_copes_with_repeated_rows():
 def test_refusals(lam, N, message):
     with pytest.raises(ValueError, match=message):
         KernelRidge(lam).fit(np.zeros((N, 1)), np.zeros(N))
+
+
+def test_of_two_rows_each_predicts_the_other():
+    assert_allclose(KernelRidge([0.1, 5]).fit([[0], [1]], [1, 4]).loo_mse_, 9)
+
+
+def test_only_the_ratio_of_the_penalty_to_the_weights_matters():
+    model = KernelRidge(3e7, 0.4).fit(X, y, sample_weight=np.full(25, 1e8))
+    assert_allclose(model.predict(NEW), bordered(X, y, np.ones(25), 0.3, NEW))
+
+
+@pytest.mark.parametrize(("lam", "matrices"), [(1.0, 1), ([1.0, 2.0], 3)])
+def test_a_fit_takes_the_memory_that_it_asks_for(lam, matrices):
+    rows = np.random.default_rng(0).normal(size=(400, 2))
+    tracemalloc.start()
+    KernelRidge(lam).fit(rows, rows[:, 0])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < (matrices + 0.7) * 8 * 400**2

@@ -142,3 +142,38 @@ def test_fair_units_share_one_spread_among_a_columns_repeats():
     Z = X / lda.fair_units(X, c)
     assert_allclose(c @ (Z - c @ Z / 4) ** 2, [1 / 3, 1, 1 / 3, 0, 1 / 3], atol=1e-12)
     assert Z[0, 3] == 0.1
+
+
+def test_class_codes_are_centred_and_white():
+    shares = np.array([0.5, 0.2, 0.25, 0.05])
+    Q = lda.class_codes(shares)
+    assert_allclose(shares @ Q, np.zeros(3), atol=1e-12)
+    assert_allclose(Q.T * shares @ Q, np.eye(3), atol=1e-12)
+
+
+def test_the_rounding_of_a_far_origin_does_not_pass_for_spread():
+    _, X, y = draw(5, (20, 35))
+    X[:, 0] = y - X[:, 1]  # the sum of two columns is the class
+    near, far = (LDA().fit(X + origin, y).coef_ for origin in (0, 1e7))
+    assert_allclose(far, near, atol=1e-4 * np.abs(near).max())
+
+
+@pytest.mark.parametrize("d", [4, 21, 22])
+def test_one_regression_is_enough_unless_a_tall_table_separates(monkeypatch, d):
+    fits, least_squares = [], lda.least_squares
+    monkeypatch.setattr(
+        lda, "least_squares", lambda *a, **k: fits.append(1) or least_squares(*a, **k)
+    )
+    if d > 4:  # 22 rows in 3 classes give a scatter of rank 19
+        monkeypatch.delattr(lda, "by_covariance")
+    _, X, y = draw(10, (6, 9, 7), d)
+    X[:, 1] = X[:, 0] + 1e-7 * X[:, 1]
+    LDA().fit(X, y)
+    assert len(fits) == (2 if d == 21 else 1)
+
+
+@pytest.mark.parametrize("means", [(0, 0, 3), (-1e6, 0, 1e6)])
+def test_scores_stay_linear_if_the_classes_are_all_near_or_all_distant(means):
+    X, y = np.add.outer(means, [-1.0, 1]).reshape(6, 1), [0, 0, 1, 1, 2, 2]
+    model = LDA().fit(X, y)
+    assert_allclose(model.decision_function(X), X @ model.coef_.T + model.intercept_)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
 from sklearn.linear_model import RidgeClassifier
 
 from mlbook import LeastSquaresClassifier
@@ -42,3 +43,12 @@ def test_units_and_redundant_columns_change_no_score(K):
 def test_bad_penalty_is_refused(lam):
     with pytest.raises(ValueError, match="lam"):
         LeastSquaresClassifier(lam).fit(*draw(0)[1:])
+
+
+def test_a_sparse_table_gives_the_same_scores():
+    _, X, y = draw(3)
+    X[X < 0] = 0
+    want = RidgeClassifier(2.0).fit(X, y).decision_function(X)
+    rows = sparse.csr_array(X)
+    model = LeastSquaresClassifier(2.0).fit(rows, y)
+    assert_allclose(model.decision_function(rows), want)

@@ -303,3 +303,35 @@ def test_squares_outside_floating_point_are_refused(x_unit, y_unit, words):
 def test_a_wrong_solution_shows_in_each_kkt_residual(form, setting, multiplier, want):
     A, y, theta = np.ones((2, 1)), np.array([1.0, 3]), np.array([3.0])
     assert_allclose(kkt_residuals(A, y, form, setting, theta, multiplier), want)
+
+
+@pytest.mark.parametrize("penalize_bias", [False, True])
+def test_the_path_of_many_targets_solves_the_normal_equations(penalize_bias):
+    X, y = table("plain")
+    A, Y, lams = np.c_[X, np.ones(len(X))], np.c_[y, y**2], [0.0, 2.0, 300.0]
+    for lam, w, w_0 in zip(lams, *ridge_path(X, Y, lams, penalize_bias), strict=True):
+        penalty = lam * np.diag([1, 1, 1, 1, penalize_bias])
+        want = np.linalg.solve(A.T @ A + penalty, A.T @ Y)
+        assert_allclose(np.vstack([w, w_0]), want)
+
+
+@pytest.mark.parametrize(("lam", "spread"), [(1e-3, 0.02), (0.0, 0.0)])
+def test_correlated_columns_or_unpenalised_copies_need_no_svd(monkeypatch, lam, spread):
+    monkeypatch.delattr("mlbook.models.ridge.projected_svd")
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(200, 1)) + spread * rng.normal(size=(200, 50))
+    y, Z = rng.normal(size=200), X - X.mean(axis=0)
+    want = np.linalg.pinv(Z.T @ Z + lam * np.eye(50), 1e-12) @ Z.T @ y
+    assert_allclose(Ridge(lam).fit(X, y).coef_, want, atol=1e-8)
+
+
+def test_the_spectrum_takes_one_penalty_or_a_list():
+    A, y = table("plain")
+    errors = np.sum((A @ np.linalg.solve(A.T @ A + 300 * np.eye(4), A.T @ y) - y) ** 2)
+    for lam in 300.0, np.full(2, 300.0):
+        assert_allclose(spectrum(A, y).squared_residual(lam), errors)
+
+
+def test_a_table_of_penalties_is_refused():
+    with pytest.raises(ValueError, match="flat list"):
+        ridge_path(*table("plain"), [[1, 2], [3, 4]])
