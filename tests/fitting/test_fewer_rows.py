@@ -1,11 +1,15 @@
 """The guess and the merged rows save work, and leave the answer alone."""
 
+from dataclasses import replace
+from itertools import product
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 from mlbook.fitting import fewer_rows
 from mlbook.fitting.rounded_kink import Rounded, rounded_guess
+from mlbook.optimize import Status
 from mlbook.optimize.interior_point import BoxProgram, interior_point
 
 
@@ -145,3 +149,104 @@ def test_one_newton_step_all_but_solves_a_band_that_holds_every_row(N, miss):
     assert np.linalg.norm(point.theta - best) < miss * np.linalg.norm(best)
     assert_allclose(point.e, t - B @ point.theta, atol=1e-12)
     assert hoped == pytest.approx(2 * (before - point.value), rel=miss)
+
+
+def test_a_wide_table_is_reduced_by_the_gram_matrix_of_its_rows_alone(monkeypatch):
+    monkeypatch.delattr(fewer_rows, "weighted_gram")
+    monkeypatch.delattr(fewer_rows, "span_by_qr")
+    assert fewer_rows.in_row_span(draw(1, N=4))[0].B.shape == (4, 4)
+
+
+def test_a_constant_column_vanishes_from_the_row_span(monkeypatch):
+    monkeypatch.delattr(fewer_rows, "span_by_gram")  # N by N, for a tall table
+    program = draw(1, N=50)
+    program.B[:, 0] = 7 * program.B[:, -1]
+    assert fewer_rows.in_row_span(program)[0].B.shape == (50, 5)
+
+
+def test_a_start_keeps_its_residuals_in_the_row_span(monkeypatch):
+    program, theta, starts = draw(1, N=50), np.arange(6.0), []
+    program.B[:, 0] = program.B[:, 1]
+    monkeypatch.setattr(
+        fewer_rows,
+        "interior_point",
+        lambda small, start: starts.append(start) or interior_point(small),
+    )
+    fewer_rows.solve_in_span(program, (theta, np.ones(50)))
+    ((_, (_, _, s, xi)),) = starts
+    assert_allclose(xi - s, program.t - program.B @ theta, atol=1e-10)
+
+
+def test_the_other_rows_become_one_weighted_mean_for_each_sign_and_side(monkeypatch):
+    B, _, C, _, _ = program = draw(1, N=60)
+    alone, above, seen = np.arange(60) < 10, np.arange(60) % 2 == 0, []
+    monkeypatch.setattr(
+        fewer_rows, "solve_in_span", lambda p, _: seen.append(p) or interior_point(p)
+    )
+    fewer_rows.solve_merged(program, alone, above, np.zeros(6), 0.1)
+    (merged,) = seen
+    assert len(merged.B) == 14
+    for side, sign in product([True, False], [1, -1]):
+        rows = ~alone & (above == side) & (B[:, -1] == sign)
+        j = np.abs(merged.C - C[rows].sum()).argmin()
+        assert_allclose(merged.B[j], np.average(B[rows], axis=0, weights=C[rows]))
+
+
+def test_a_table_eight_times_as_large_keeps_four_times_the_rows(monkeypatch):
+    def sized(point, size):
+        sizes.append(size)
+        return rounded_guess(point, size)
+
+    sizes = []
+    monkeypatch.setattr(fewer_rows, "rounded_guess", sized)
+    for N in (10_000, 80_000):
+        fewer_rows.from_guess(draw(0.5, N))
+    assert sizes[1] / sizes[0] == pytest.approx(4, rel=0.2)
+
+
+def watch_rounds(monkeypatch, spoil=lambda found: found):
+    """Note how many rows each round keeps alone, and pass its result to `spoil`."""
+    kept, solve = [], fewer_rows.solve_merged
+
+    def watched(program, alone, *rest):
+        kept.append(alone.sum())
+        return spoil(solve(program, alone, *rest))
+
+    monkeypatch.setattr(fewer_rows, "solve_merged", watched)
+    return kept
+
+
+@pytest.mark.parametrize("cost", [1e-9, 1.0])
+@pytest.mark.parametrize("error", [0.05, 0.15])
+@pytest.mark.parametrize("q", [0.2, 1])
+def test_a_poor_guess_is_mended_by_setting_few_rows_apart(monkeypatch, q, error, cost):
+    program = draw(q)
+    program = program._replace(C=cost * program.C, ridge=cost * program.ridge)
+    whole = interior_point(program)
+    guess = whole.theta + error * np.resize([1, -1], 6), 0.02, 0
+    monkeypatch.setattr(fewer_rows, "rounded_guess", lambda *_: guess)
+    monkeypatch.setattr(fewer_rows, "MAX_ROUNDS", 10)
+    kept = watch_rounds(monkeypatch)
+    found = fewer_rows.from_guess(program)
+    assert program.value(found.theta) / whole.value == pytest.approx(1, rel=1e-9)
+    assert len(kept) > 1
+    assert max(kept) < 1300
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda found: replace(found, status=Status.STALLED),
+        lambda found: replace(found, theta=found.theta + 1e-3),
+    ],
+    ids=["stalled", "drifted"],
+)
+def test_a_merged_solve_that_went_wrong_is_given_up_at_once(monkeypatch, spoil):
+    kept = watch_rounds(monkeypatch, spoil)
+    assert fewer_rows.from_guess(draw(0.5)) is None
+    assert len(kept) == 1
+
+
+def test_a_full_table_is_not_judged_by_its_first_row():
+    B = np.r_[np.zeros((1, 300)), np.ones((400, 300))]
+    assert fewer_rows.as_sparse(BoxProgram(B, None, None, None)) is None

@@ -145,3 +145,33 @@ def test_a_vertex_that_is_worse_is_not_taken():
     found = interior_point.interior_point(program)
     misled = replace(found, multipliers=np.array([-0.5, -0.5, 0, -0.5, 0.5]))
     assert quantile.on_vertex(program, misled) is misled
+
+
+@pytest.mark.parametrize("cost", [1e-3, 1e3])
+def test_the_vertex_is_found_whatever_the_size_of_the_costs(cost):
+    t, one = np.array([1.0, 2, 7]), np.ones(3)
+    program = interior_point.BoxProgram(one[:, None], t, cost * one, np.zeros(1), 0.4)
+    rough = interior_point.interior_point(program, tol=1e-3)
+    assert quantile.on_vertex(program, rough).theta[0] == pytest.approx(2, abs=1e-14)
+
+
+def test_a_huge_column_that_never_exceeds_its_median_is_scaled_too():
+    X, y = draw()
+    X[:, 0] = X[:, 0].clip(max=-1)
+    w, units = QuantileRegression().fit(X, y).coef_, np.array([1e200, 1, 1])
+    assert_allclose(QuantileRegression().fit(X * units, y).coef_ * units, w, rtol=1e-8)
+
+
+def test_the_rounding_of_a_shifted_copy_is_not_fitted():
+    X, y = draw()
+    plain = QuantileRegression().fit(X, y).result_
+    copied = QuantileRegression().fit(np.c_[X, X[:, 1] + 1e8], y).result_
+    assert copied.value == pytest.approx(plain.value, rel=1e-6)
+    assert np.abs(copied.multipliers - plain.multipliers).max() < 1e-4
+
+
+def test_the_trace_falls_to_the_loss_in_the_callers_units():
+    X, y = draw()
+    result = QuantileRegression().fit(X, 50 * y, np.full(81, 7)).result_
+    assert len(result.trace.value) == len(result.trace.iteration)
+    assert result.trace.value[-2] == pytest.approx(result.value, rel=1e-3)

@@ -81,3 +81,37 @@ def test_a_spent_budget_and_a_stall_are_reported(monkeypatch):
     result = interior_point(draw(0.5), keep_path=True)
     assert (result.status, result.n_iter) == (Status.BUDGET, 2)
     assert_allclose(result.theta, result.trace.theta[-1])
+
+
+@pytest.mark.parametrize("size", [1e-12, 1e12])
+def test_stationarity_is_judged_in_the_units_of_the_columns(size):
+    B, t, C, _, _ = program = draw(0.5)
+    scaled, plain = program._replace(B=size * B), interior_point(program)
+    result = interior_point(scaled)
+    assert result.converged
+    assert_allclose(size * result.theta, plain.theta, rtol=1e-6)
+    side = np.where(t > 0, 1 - 1e-13, 1e-13)  # no gap at theta = 0, which is wrong
+    z = [C * side, C * (1 - side), 1e-13 - t.clip(max=0), 1e-13 + t.clip(min=0)]
+    assert interior_point(scaled, start=(np.zeros(4), np.array(z))).n_iter > 0
+
+
+def test_the_path_is_kept_only_on_request():
+    assert interior_point(draw(0.5)).trace.theta.size == 0
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_steps_aim_at_the_central_path_and_never_overshoot(monkeypatch, seed):
+    step, fractions = module.mehrotra_step, []
+
+    def watched(program, z, r, shares):
+        assert 2 * shares.sum() == pytest.approx(1)  # the products add up to the gap
+        d_theta, dz = step(program, z, r, shares)
+        if r @ r > 1e-12:
+            fractions.append(
+                (dz[0] @ program.B - program.ridge * d_theta) @ r / (r @ r)
+            )
+        return d_theta, dz
+
+    monkeypatch.setattr(module, "mehrotra_step", watched)
+    assert interior_point(draw(0.3, ridge=1.0, N=3, seed=seed)).converged
+    assert 0 < min(fractions) <= max(fractions) < 1 + 1e-6

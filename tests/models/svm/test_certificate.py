@@ -18,6 +18,12 @@ def solved(C):
     return B, k, found.multipliers / C, found.theta[:-1], found.value / C
 
 
+def spoil(a, k, y, size=1e-2):
+    """Move the free multipliers a little, and keep the classes balanced."""
+    freedom, wave = a * (1 - a / k), np.cos(np.arange(len(a)))
+    a += size * freedom * (wave - y * np.average(wave * y, weights=freedom))
+
+
 def test_balancing_clips_to_the_box_and_shrinks_the_heavier_class():
     a, y = np.array([3.0, 1, 1, -1]), np.array([1.0, 1, -1, -1])
     assert_allclose(balanced(a, y, np.full(4, 2.0)), [2 / 3, 1 / 3, 1, 0])
@@ -35,8 +41,7 @@ def test_mending_moves_only_the_multipliers_inside_their_box():
 @pytest.mark.parametrize("C", [1e2, 1e4])
 def test_spoilt_multipliers_give_valid_bounds_that_become_tight(C):
     B, k, a, w, least = solved(C)
-    freedom, y, wave = a * (1 - a / k), B[:, -1], np.cos(np.arange(40))
-    a += 1e-2 * freedom * (wave - y * np.average(wave * y, weights=freedom))
+    spoil(a, k, B[:, -1])
     shortfalls = 1 - np.array([*dual_bounds(B, a, k, w, C)]) / least
     assert -1e-11 < shortfalls.min() < 1e-8
     assert shortfalls[0] > 1e-6
@@ -66,3 +71,50 @@ def test_a_close_bound_spares_the_later_ones():
 def test_large_entries_excuse_the_gap_that_they_blur_up_to_a_limit(size, gap, passes):
     X, theta = np.array([[1.0], [-size]]), np.array([-1.0, 0])
     assert certify(lambda _: 5.0, X, theta, iter([5 - 5 * gap]))[3] is passes
+
+
+@pytest.mark.parametrize(("N", "d"), [(3000, 3), (400, 245)])
+def test_mending_finds_the_free_rows_of_a_tall_or_a_broad_table(N, d):
+    rng, y = np.random.default_rng(0), np.resize([1.0, -1], N)
+    B, a = signed_rows(rng.normal(size=(N, d)), y), np.zeros(N)
+    a[100:400] = 0.5
+    miss = np.append(1e-4 * rng.normal(size=d), 0)
+    new = mended(B, a, np.ones(N), miss, unit=np.ones(d + 1))
+    assert_allclose((new - a) @ B, miss, atol=1e-10)
+
+
+@pytest.mark.parametrize(("C", "unit"), [(0.02, 1.0), (1e2, 1e-10), (1e2, 1e10)])
+def test_mending_tightens_the_bound_at_a_small_cost_and_in_any_units(C, unit):
+    B, k, a, w, least = solved(C)
+    spoil(a, k, B[:, -1], size=0.2)
+    first, *_, last = dual_bounds(B, unit * a, unit * k, w, C / unit)
+    assert abs(1 - last / unit / least) < 1e-8 < 1 - first / unit / least
+
+
+def test_a_harmless_error_is_not_mended(monkeypatch):
+    def watched(B, a, weights, miss, unit):
+        assert not miss[:-1].any()
+        assert (unit > 0).all()
+        return a
+
+    monkeypatch.setattr("mlbook.models.svm.certificate.mended", watched)
+    B, k, a, w, least = solved(1.0)
+    assert_allclose([*dual_bounds(B, a, k, w + 1e-8, 1.0)], least)
+
+
+@pytest.mark.parametrize(("C", "share"), [(0.0, 1), (1.0, 0)])
+def test_there_is_nothing_to_mend_without_a_cost_or_without_multipliers(C, share):
+    B, k, a, w, _ = solved(1.0)
+    assert [*dual_bounds(B, share * a, k, w, C)] == pytest.approx([share * a.sum()])
+
+
+@pytest.mark.parametrize(
+    ("margin", "least", "most"),
+    [(1, 1, 1), (1 - 1e-12, 1, 1 + 1e-11), (1 - 1e-4, 1, 1.001), (0.5, 0.5, 0.505)],
+)
+def test_a_plane_is_stretched_only_to_clear_a_wall_that_is_near(margin, least, most):
+    def value(theta):
+        return theta[0] ** 2 / 2 + 1e9 * max(0, 1 - theta[0])
+
+    plane = certify(value, np.ones((1, 1)), np.array([margin, 0]), iter([0.4]))[0]
+    assert least <= plane[0] <= most
