@@ -94,7 +94,8 @@ def follow(
     if not run.converged:
         warn_caller("The lasso did not converge: its gap stayed open. Raise lam.")
     if not all(lams):
-        W[lams == 0] = LinearRegression().fit(*rows).coef_
+        W[lams == 0] = w = LinearRegression().fit(*rows).coef_
+        run.trace.value[-1] = dnrm2(problem.residual(w)) ** 2 / 2
     return Path(lams, W, problem.bias(W), gaps), run
 
 

@@ -142,7 +142,7 @@ def compiled_epoch(f: "Risk") -> Epoch | None:
         S = sparse.hstack([sparse.csr_array(f.X), sparse.csr_array(ones)], format="csr")
         S.sum_duplicates()
         A = S.data, S.indices.astype(np.uint32), S.indptr.astype(np.uint64)
-        rarity = N / np.maximum(np.bincount(S.indices, minlength=d + 1), 1)
+        rarity = N / np.maximum(np.bincount(S.indices), 1)
     weights = ones[:, 0] if f.design.weights is None else f.design.weights
     penalty = f.l1, f.penalty.quadratic
     loop = partial(by_rows, _pointer(slope), *A, f.y, weights, rarity, *penalty)

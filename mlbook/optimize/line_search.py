@@ -57,7 +57,7 @@ def backtrack(
     """
     ceiling = point.value + slack * abs(point.value)
     slope = promised_slope(objective, point, p)
-    eta, step = 0 * slope + 1.0, p
+    eta, step = slope**0, p  # 1 for each point, even if its slope overflows
     short, long = 0 * eta, np.inf * eta
     for _ in range(HALVINGS):
         trial = objective.at(point.theta + step)

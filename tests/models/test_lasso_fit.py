@@ -290,3 +290,15 @@ def test_the_default_path_falls_to_a_thousandth_on_any_shape(shape):
     X, y = draw(*shape)
     lams = lasso_path(X / X.std(axis=0), y).lams
     assert lams[-1] / lams[0] == pytest.approx(1e-3)
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("ratio", [1.0, 0.5])
+@pytest.mark.parametrize("lam", [0.0, 0.1])
+def test_the_reported_value_is_the_objective_at_the_fit(form, ratio, lam):
+    X = np.random.default_rng(0).normal(size=(30, 2))
+    y, k = X @ [1, 2] + 0.1 * np.sin(np.arange(30)), 1 + np.arange(30) % 3
+    model = ElasticNet(lam, ratio).fit(form(X), y, k)
+    w, loss = model.coef_, np.average((model.predict(X) - y) ** 2, weights=k) / 2
+    penalty = ratio * np.abs(w).sum() + (1 - ratio) * w @ w / 2
+    assert model.result_.value == pytest.approx(loss + lam * penalty)

@@ -70,3 +70,9 @@ def test_a_slope_that_never_flattens_is_followed_as_far_as_it_falls():
             return SimpleNamespace(theta=theta, value=value, gradient=theta**0)
 
     assert search(4.0, Ramp(), wolfe=0.9) == pytest.approx(2.5)
+
+
+@np.errstate(invalid="ignore")
+def test_an_infinite_direction_gets_no_step():
+    eta, point = backtrack(Parabola(), Parabola().at(np.ones(1)), np.array([-np.inf]))
+    assert (eta, point.theta) == (0, 1)
