@@ -183,3 +183,26 @@ def test_a_loss_is_a_value_that_cannot_be_changed(loss):
     assert {loss, replace(loss)} == {loss}
     with pytest.raises(FrozenInstanceError):
         loss.value = None
+
+
+def test_a_risk_is_one_object_and_prints_its_settings_without_its_data():
+    _, X, y, k = draw(Logistic())
+    risk = Risk(Logistic(), X, y, 0.3, weights=k)
+    assert len({risk, risk, replace(risk)}) == 2
+    want = "Risk(loss=Logistic(), lam=0.3, penalize_bias=False, l1_ratio=0.0)"
+    assert repr(risk) == want
+
+
+def test_a_stack_of_points_keeps_a_block_for_each_score():
+    _, X, y, _ = draw(Softmax(3))
+    risk, stack = Risk(Softmax(3), X, y), np.arange(40.0).reshape(5, 8)
+    assert (risk.blocks(stack) == np.stack(np.hsplit(stack, 2), axis=1)).all()
+
+
+def test_each_point_of_a_stack_may_be_given_its_own_table():
+    rng, X, y, _ = draw(Logistic())
+    X, y, theta = X.reshape(4, 10, 3), y.reshape(4, 10), rng.normal(size=(4, 4))
+    stack = Risk(Logistic(), X, y, 0.3).at(theta)
+    alone = Risk(Logistic(), X[2], y[2], 0.3).at(theta[2])
+    assert stack.value[2] == pytest.approx(alone.value)
+    assert_allclose(stack.gradient[2], alone.gradient)

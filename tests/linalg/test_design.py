@@ -1,11 +1,13 @@
 """The design matrix's products, against those of the matrix written out."""
 
+from dataclasses import FrozenInstanceError
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
 
-from mlbook.linalg.design import Design
+from mlbook.linalg.design import Design, thinned
 
 FORMS = [np.array, sparse.csr_array, sparse.csc_array]
 
@@ -40,3 +42,29 @@ def test_each_point_of_a_stack_has_its_own_rows_and_weights():
         stack, alone = design.take(rows), design.take(rows[2])
         assert_allclose(stack.scores(theta)[2], alone.scores(theta[2]))
         assert_allclose(stack.row_sum(c)[2], alone.row_sum(c[2]))
+
+
+def test_a_design_is_a_fixed_object_that_may_be_a_key():
+    _, X = table()
+    design = Design(X)
+    assert len({design, design, Design(X.copy())}) == 2
+    assert design.take(np.zeros((4, 7), int)).shape == (7, 5)
+    with pytest.raises(FrozenInstanceError):
+        design.X = 2 * X  # what it has cached would be stale
+
+
+@pytest.mark.parametrize(("N", "d", "kept"), [(30, 5, True), (100_000, 1, False)])
+def test_the_column_of_ones_is_stored_only_beside_a_small_table(N, d, kept):
+    design, rows = Design(np.full((N, d), 3.0)), slice(2, 9)
+    assert design.block(rows).tolist() == [[3] * d + [1]] * 7
+    assert np.shares_memory(design.block(rows), design.block(rows)) == kept
+
+
+@pytest.mark.parametrize("N", [40, 600])
+def test_a_table_of_indicators_is_thinned_to_the_entries_that_are_not_zero(N):
+    X = np.eye(200)[np.arange(N) % 200] * (-1.0) ** np.arange(200)
+    X[0] = 1  # one row does not speak for the rest
+    thin = thinned(X, broad=10)
+    assert thin.nnz == np.count_nonzero(X)
+    assert (thin.toarray() == X).all()
+    assert isinstance(thinned(1 - X, broad=10), np.ndarray)

@@ -5,7 +5,13 @@ import pytest
 from numpy.testing import assert_allclose
 
 from mlbook.linalg import least_squares, moments
-from mlbook.linalg.factors import gram_basis, independent_columns, least_norm, triangle
+from mlbook.linalg.factors import (
+    _sparse_relations,
+    gram_basis,
+    independent_columns,
+    least_norm,
+    triangle,
+)
 
 
 def table(near=1.0):
@@ -59,3 +65,72 @@ def test_a_fit_is_exact_if_rounding_explains_its_residual(noise, exact, near):
     X = table(near)[:, :3]
     y = X @ [1, 1e-3, 1] + 2 + noise * np.sin(np.arange(50))
     assert least_squares(X, y).exact is exact
+
+
+@pytest.mark.parametrize("columns", [[0, 1, 2], [0, 1, 2, 3, 4], [0, 4], [0, 0, 0]])
+def test_the_gram_matrix_gives_a_basis_of_any_rank_and_no_q(columns):
+    X = table()[:, columns]
+    kept, rest, T, Q, *_ = by_gram(X)
+    r = np.linalg.matrix_rank(X - X[0], tol=1e-8)
+    assert sorted([*kept, *rest]) == list(range(len(columns)))
+    assert (T.shape, Q.shape) == ((r, len(columns) - r), (0, r))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_totals_of_correlated_columns_need_no_qr(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(200, 20)) + rng.normal(size=(200, 1))
+    basis = by_gram(np.c_[X, X @ rng.normal(size=(20, 10))])
+    assert len(basis.kept) == 20
+
+
+@pytest.mark.parametrize(("gap", "rank"), [(0.6, 1), (1.7, 2), (2.5, 2)])
+def test_a_column_is_independent_if_it_stands_more_than_its_blur_from_the_rest(
+    gap, rank
+):
+    N = 400
+    u, v = np.tile([[1.0, -1, 1, -1], [1, 1, -1, -1]], N // 4) / N**0.5
+    blur = independent_columns(u[:, None], np.zeros(1), N).blur[0]
+    X = np.c_[u, u + gap * blur * v]
+    assert len(independent_columns(X, np.zeros(2), N).kept) == rank
+    assert (by_gram(X) is None) == (rank == 2)
+
+
+@pytest.mark.parametrize(("N", "d"), [(2, 4), (600, 4), (600, 150)])
+def test_a_triangle_has_the_tables_gram_matrix_and_no_more_rows(N, d):
+    A = np.random.default_rng(0).normal(size=(N, d + 1))
+    R = triangle(A[:, :d] * 8, A[:, d:], np.full(d, 8.0), None)
+    assert R.shape == (min(N, d + 1), d + 1)
+    assert_allclose(np.triu(R).T @ R, A.T @ A, atol=1e-10)
+
+
+@pytest.mark.parametrize(
+    ("entry", "gap", "dropped", "refits"),
+    [
+        (5e-7, 1.0, True, 0),  # the relation holds without it
+        (1.5e-6, 0.1, True, 1),  # it holds once the partner has made up the loss
+        (1.5e-6, 1.0, False, 1),  # the partner cannot
+        (0.5, 1e-7, False, 0),  # this is a third of the relation
+    ],
+)
+def test_a_slight_entry_leaves_a_relation_that_can_do_without_it(
+    monkeypatch, entry, gap, dropped, refits
+):
+    calls, lstsq = [], np.linalg.lstsq
+    monkeypatch.setattr(
+        np.linalg, "lstsq", lambda *a, **k: calls.append(a) or lstsq(*a, **k)
+    )
+    R = 1e6 * np.array([[1, (1 - gap**2) ** 0.5], [0, gap]])  # `gap` is a sine
+    C = R @ [[1], [entry]]
+    T = _sparse_relations(R, C, reach=np.array([0, 2 * entry]))
+    assert np.linalg.norm(R @ T - C) <= 1
+    assert (T[1, 0] == 0, len(calls)) == (dropped, refits)
+
+
+def test_the_rounding_of_an_exchange_does_not_pass_for_a_relation():
+    for u, v in np.random.default_rng(0).integers(1, 99, (60, 2, 3)):
+        T, b = 2.0**60 * np.outer(u, v), np.array([[1.0], [-2], [3]])
+        w = least_norm(b, np.arange(3), np.arange(3, 6), T)[:, 0]
+        share = u @ b / (u @ u)  # the long columns take all of `b` that lies along `u`
+        assert_allclose(w[:3], b[:, 0] - share * u, atol=1e-12)
+        assert_allclose(w[3:] * 2.0**60, share * v / (v @ v), atol=1e-12)

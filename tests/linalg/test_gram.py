@@ -1,5 +1,7 @@
 """The blocked Gram kernel, against the products written out."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -91,3 +93,42 @@ def test_only_a_crowded_sparse_table_is_expanded(monkeypatch, share, needless):
     monkeypatch.delattr(kernel, needless)
     X = table(share)[0][:, 5:]
     assert_allclose(weighted_gram(sparse.csr_array(X)), X.T @ X, atol=1e-10)
+
+
+def test_a_shift_by_groups_follows_the_first_table_beside():
+    X, groups = np.array([[1.0], [2], [11], [14]]), np.eye(2)[[0, 0, 1, 1]]
+    *_, cross = products(X, [groups, np.ones((4, 2))], None, np.array([[0.0], [10]]))
+    assert cross.tolist() == [[8], [8]]
+
+
+def test_rows_are_taken_from_a_dense_table_or_a_compressed_one():
+    X = np.eye(3)
+    assert kernel.by_row(X) is X
+    assert kernel.by_row(sparse.coo_array(X)).format == "csr"
+
+
+@pytest.mark.parametrize("N", [100, 200, 300])
+def test_moments_of_a_short_broad_table(N):
+    X = np.random.default_rng(0).normal(50, size=(N, 200))
+    assert_allclose(moments(X, X[:, 0]).gram, N * np.cov(X.T, bias=True), atol=1e-10)
+
+
+@pytest.mark.parametrize("unit", [2.0**-60, 1.0, 2.0**60])
+@pytest.mark.parametrize("first", [-1e30, -1e9, 1e9, 1e30])
+def test_a_wild_first_row_of_no_weight_costs_no_digits(first, unit):
+    x = np.random.default_rng(0).normal(1e6, size=64)
+    X, c = unit * np.r_[first, x][:, None], np.r_[1e-100, np.ones(64)]
+    m = moments(X, np.r_[1e9, x - 1e6], weights=c)
+    assert m.gram[0, 0] / unit**2 == pytest.approx(64 * x.var(), rel=1e-12)
+    assert m.x_mean[0] / unit == pytest.approx(x.mean(), rel=1e-14)
+    assert m.y_mean == pytest.approx(np.mean(x - 1e6), abs=1e-14)
+
+
+def test_a_large_table_is_weighted_without_being_copied():
+    X, c = np.ones((50_000, 20)), np.full(50_000, 4.0)
+    tracemalloc.start()
+    gram = weighted_gram(X, c)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (gram == 200_000).all()
+    assert peak < X.nbytes / 2

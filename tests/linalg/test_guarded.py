@@ -42,3 +42,14 @@ def test_a_matrix_that_is_not_definite_is_repaired():
     step = solve_positive(np.ones((2, 2)), np.array([1.0, -1]))
     assert_allclose(step, [1e13, -1e13])
     assert np.isnan(solve_positive(np.diag([-1, np.inf]), np.ones(2))).all()
+
+
+@pytest.mark.parametrize("unit", [1e-40, 1.0, 1e40])
+@pytest.mark.parametrize(("heavy", "by_qr"), [(1.0, False), (1e14, True)])
+def test_a_root_is_left_to_qr_only_when_it_must_be_in_any_unit(
+    monkeypatch, heavy, by_qr, unit
+):
+    if not by_qr:
+        monkeypatch.delattr(np.linalg, "qr")
+    R = gram_root(np.ones((1, 2)), np.array([heavy * unit]), np.full(2, 0.1 * unit))
+    assert np.sum((R @ [1, -1]) ** 2) / unit == pytest.approx(0.2, rel=1e-5)

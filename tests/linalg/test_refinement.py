@@ -9,7 +9,7 @@ from scipy import sparse
 
 from mlbook.linalg import least_squares, refinement
 from mlbook.linalg.refinement import power_above, product_terms, scaled_means, slices
-from mlbook.studies.floating_point import conditioned
+from mlbook.studies.floating_point import conditioned, exact_solution
 
 fractions = np.vectorize(Fraction)
 
@@ -55,3 +55,33 @@ def test_the_terms_of_a_product_hold_thirty_digits():
     terms = product_terms(slices(A, 1.0, 25), B, low, 25)
     want = fractions(A) @ (fractions(B) + fractions(low))
     assert_allclose((sum(map(fractions, terms)) - want).astype(float), 0, atol=1e-28)
+
+
+@pytest.mark.parametrize(("N", "d"), [(7, 1), (60, 3)])
+def test_a_gradient_that_nearly_vanishes_keeps_its_digits(N, d):
+    rng = np.random.default_rng(0)
+    X, Y = rng.uniform(-1, 1, (N, d)), rng.normal(size=(N, 2))
+    theta = np.linalg.lstsq(X, Y)[0]  # so the terms cancel to sixteen places
+    g, rss = refinement.accurate_descent(X, Y, None, theta, 0 * theta, np.ones(d))
+    r = fractions(Y) - fractions(X) @ fractions(theta)
+    assert_allclose(g, (fractions(X).T @ r).astype(float), rtol=0, atol=3e-28)
+    assert_allclose(rss, (r * r).sum(axis=0).astype(float), rtol=1e-14)
+
+
+@pytest.mark.parametrize("small", 10.0 ** -np.arange(3, 10))
+def test_a_small_weight_beside_large_ones_gets_all_its_own_digits(small):
+    X = conditioned(5e3, 0.0, np.random.default_rng(2), N=60)[0]
+    y = X @ [1, -1, small, 1, 1]
+    fit = least_squares(X, y, fit_intercept=False)
+    assert fit.route == "Cholesky, refined"
+    assert_allclose(fit.w, exact_solution(X, y), rtol=1e-14)
+
+
+def test_refinement_stops_at_a_step_that_would_make_matters_worse():
+    X, F = (
+        np.eye(2),
+        2.5**0.5 * np.eye(2),
+    )  # each step overshoots by 1.5 times the error
+    best = np.array([[1.0], [2.0]])
+    theta, _ = refinement.refine(X, best, None, best + 0.01, F, squared=True)
+    assert np.abs(theta - best).max() < 0.02

@@ -61,3 +61,9 @@ def test_a_blas_without_a_controller_is_left_alone(monkeypatch):
     monkeypatch.setattr(threads, "ThreadpoolController", lambda: none)
     monkeypatch.setattr(threads, "_libraries", threads._libraries.__wrapped__)
     assert LinearRegression().fit(X, 2 * X[:, 0]).coef_[0] == pytest.approx(2)
+
+
+def test_a_fit_does_not_wait_for_another_that_holds_the_limit():
+    with ThreadPoolExecutor(1) as pool, threads_for(MIDDLING):
+        model = pool.submit(LinearRegression().fit, X, 2 * X[:, 0]).result(timeout=20)
+    assert model.coef_[0] == pytest.approx(2)
