@@ -1,10 +1,13 @@
 """Each change of coordinates keeps the risk, and gives the columns it promises."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
+from mlbook.fitting import coordinates
 from mlbook.fitting.coordinates import (
     change_coordinates,
     in_row_space,
@@ -131,3 +134,67 @@ def test_the_step_by_qr_leaves_a_column_of_zeros_alone():
     p, _ = direction_by_qr(risk_of(draw() * [1, 0, 1, 1]).at(np.zeros(5)))
     assert np.isfinite(p).all()
     assert p[1] == 0
+
+
+def test_a_column_of_mostly_zeros_is_measured_by_its_other_entries():
+    X = np.zeros((20, 2))
+    X[:, 0], X[1:8:2, 1] = np.arange(20) % 3, [1, 2, 3, 4e9]
+    assert 1e3 <= tamed(X)[:, 1].max() <= 3e3
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+def test_a_constant_column_needs_no_penalty_to_be_standardised(form):
+    given = risk_of(form(draw() * [1, 0, 0, 1] + [0, 7, 0, 0]))
+    assert_same_risk(given, standardise(given))
+
+
+@pytest.mark.parametrize("d", [1, 3])
+def test_standardising_gives_the_gram_matrix_plus_the_penalty_a_unit_diagonal(d):
+    new = standardise(risk_of(draw(d=d) / 10 + 4, 0.3)).risk
+    assert_allclose(np.mean(new.X**2, axis=0) + new.penalty.quadratic[:-1], 1)
+
+
+def test_a_tall_table_is_judged_by_a_sample_of_its_rows(monkeypatch):
+    seen, design = [], coordinates.Design
+    monkeypatch.setattr(
+        coordinates, "Design", lambda S: seen.append(len(S)) or design(S)
+    )
+    assert well_posed(risk_of(draw(16_000, 60)))
+    assert sum(seen) < 16_000 / 3
+
+
+@pytest.mark.parametrize("size", [1e-9, 1.0, 1e9])
+def test_a_product_that_cancels_keeps_its_own_digits(size):
+    D, F = size * draw(12, 1) * (1 + 1e-11 * draw(12, 16)), draw(16, 2)
+    F -= F.mean(axis=0)
+    exact = np.vectorize(Fraction, otypes=[object])
+    want = (exact(D) @ exact(F)).astype(float)
+    assert_allclose(coordinates._exact_product(D, F), want, rtol=1e-13)
+
+
+@pytest.mark.parametrize("order", [[0, 1, 2, 3], [3, 2, 1, 0], [2, 0, 3, 1]])
+def test_the_heavy_penalty_on_a_short_column_stays_on_that_column(order):
+    X = (draw() + draw()[:, :1]) * [1e-12, 1, 1e6, 1e12]
+    new = whiten(risk_of(X[:, order], 1.0)).risk
+    heaviest = np.sort(new.penalty_hessian.diagonal()[:-1])
+    lengths = np.abs(np.linalg.qr(X[:, ::-1] - X[:, ::-1].mean(axis=0))[1].diagonal())
+    assert_allclose(heaviest, 1 / (1 + lengths**2 / 40), rtol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("repeat", "lam", "widths"),
+    [(False, 1e-5, []), (True, 1e-5, []), (False, 1e-12, [30]), (True, 1e-12, [50])],
+)
+def test_a_wide_table_is_whitened_only_if_its_penalty_is_too_light_to_hold_it(
+    repeat, lam, widths, monkeypatch
+):
+    X, seen = draw(30, 50), []
+    X[1] = X[0] if repeat else X[1]
+    monkeypatch.setattr(
+        coordinates, "whiten", lambda risk: seen.append(risk.X.shape[1]) or whiten(risk)
+    )
+    hessian = (
+        (new := in_row_space(risk_of(X, lam)).risk).at(np.zeros(new.size)).hessian()
+    )
+    assert np.linalg.cond(hessian) < 1e13
+    assert seen == widths

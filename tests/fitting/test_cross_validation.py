@@ -7,7 +7,7 @@ from scipy import sparse
 from sklearn import linear_model
 from sklearn.model_selection import KFold
 
-from mlbook.fitting.cross_validation import penalty_grid, split
+from mlbook.fitting.cross_validation import choose, penalty_grid, penalty_scale, split
 from mlbook.models.elastic_net import LassoCV
 
 
@@ -110,3 +110,30 @@ def test_bad_folds_are_named():
 def test_cv_none_shuffles_sorted_rows_too():
     y = np.repeat([0, 1], 20)
     assert [y[held].sum() for _, held in split(None, y, None, True)] == [4] * 5
+
+
+def test_the_scale_is_one_if_no_column_is_of_any_use():
+    assert penalty_scale(np.zeros(2), np.array([5.0, 0]), 0.5) == 1
+
+
+def test_a_trace_of_l1_leaves_the_ridge_part_to_set_the_top_of_the_grid():
+    pulls, squares = np.array([6, -2.0]), np.array([1e-6, 1e-7])
+    ridge, mixed = (penalty_grid(pulls, squares, t, False)[0] for t in (0, 0.25))
+    assert 0.75 * mixed == pytest.approx(ridge)
+
+
+@pytest.mark.parametrize(("ratio", "power"), [(0, 2), (1, 1)])
+def test_the_bottom_of_the_grid_follows_the_unit_of_the_narrowest_column(ratio, power):
+    def bottom(unit):
+        units = np.array([1, unit])
+        return penalty_grid([6, 0] * units, [4, 1] * units**2, ratio, False)[-1]
+
+    assert bottom(1e-4) / bottom(1e-2) == pytest.approx(1e-2**power)
+
+
+def test_a_default_grid_stops_short_only_if_its_last_halving_still_gains():
+    lams, folds = np.array([8.0, 4, 2, 1]), [(np.arange(1), np.arange(1))]
+    levelled, falling = np.array([[[3, 2, 1 + 1e-6, 1]], [[3, 2, 1.1, 1]]])
+    assert choose(lams, folds, lambda *fold: levelled, None, True).at_edge
+    with pytest.warns(UserWarning, match="smallest"):
+        choose(lams, folds, lambda *fold: falling, None, True)

@@ -1,14 +1,19 @@
 """The choice among Newton's methods, their preconditioner, and when they may stop."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
+from scipy.linalg import null_space
 
+from mlbook.fitting import descents
 from mlbook.fitting.descents import (
     NOTHING,
     HessianFreeRule,
     descend,
+    descend_patiently,
     hessian_free,
     low_enough,
     preconditioner,
@@ -124,6 +129,7 @@ def test_without_a_penalty_the_last_direction_is_solved_accurately(lam):
         (2, 1200, 29, 0.1, True),
         (2, 390, 99, 0.1, False),  # a sample would say little of it
         (2, 410, 99, 0.1, True),
+        (2, 900, 49, 0.0, True),  # two classes seldom are separated
         (3, 1100, 29, 0.0, False),  # the classes may well be separated
         (3, 1100, 29, 0.1, True),
         (3, 1300, 29, 0.0, True),
@@ -161,3 +167,98 @@ def test_the_dual_start_is_all_but_the_answer(penalize_bias):
     best = Newton().minimize(risk, np.zeros(51)).theta
     assert_allclose(dual_start(risk), best, atol=1e-3)
     assert dual_start(Risk(TruncatedQuadratic(), 1e200 * data.X, data.y, 0.3)) is None
+
+
+def test_a_small_step_is_settled_without_a_look_at_the_loss():
+    risk = problem()
+    assert settled(risk, np.zeros(5), np.full(5, 1e-3))
+    assert risk.meter.passes == 0
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+@pytest.mark.parametrize("loss", [Logistic(), TruncatedQuadratic()], ids=repr)
+def test_the_preconditioner_bears_constant_columns_and_no_curvature(loss, form):
+    X = np.c_[problem().X, np.ones((60, 1)) * np.arange(12) / 7]
+    point = Risk(loss, form(X), np.ones(60)).at(2 * np.eye(17)[-1])
+    F = preconditioner(point)[0](np.eye(17))
+    assert np.isfinite(F).all()
+    assert form is np.array or np.abs(F).max() < 100  # rounding is not magnified
+
+
+@pytest.mark.parametrize("unit", [1e-9, 1e9])
+def test_the_sparse_preconditioner_undoes_the_units(unit):
+    def seen(unit):
+        risk = problem(form=lambda X: sparse.csr_array(unit * X), lam=0.0)
+        forward, back = preconditioner(point := risk.at(np.zeros(5)))
+        return back(forward(np.eye(5)) @ point.hessian())
+
+    assert_allclose(seen(unit), seen(1), atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("form", "falls", "least", "most"),
+    [
+        (np.array, np.ones(60), 2, 10),
+        (sparse.csr_array, np.linspace(1, 1.2, 6), 1, 1),
+        (sparse.csr_array, [1, 8], 2, 2),  # a diagonal is cheap
+        (np.array, [1, 8], 1, 1),
+        (np.array, [1, 300], 2, 2),
+    ],
+)
+def test_the_preconditioner_is_renewed_after_a_fall_and_now_and_then(
+    form, falls, least, most, monkeypatch
+):
+    risk, rule, made = problem(form=form), HessianFreeRule(Descent()), []
+    monkeypatch.setattr(
+        descents, "preconditioner", lambda at: made.append(at) or preconditioner(at)
+    )
+    for fall in falls:
+        rule(risk.at(np.full(5, 1e4 / fall**0.5)))  # the penalty is nearly all the risk
+    assert least <= len(made) <= most
+
+
+@pytest.mark.parametrize("bias", [-8, 0])
+@pytest.mark.parametrize("size", [1e-12, 1e12])
+def test_a_rough_direction_goes_downhill_and_ignores_the_unit_of_the_risk(size, bias):
+    X = problem(d=30, form=sparse.csr_array).X
+
+    def direction(size):
+        risk = Risk(Poisson(), X, size * (np.arange(60) % 4), 0.01 * size)
+        point = risk.at(np.r_[np.zeros(30), bias + np.log(size)])
+        p, _ = HessianFreeRule(Descent())(point)
+        assert point.gradient @ p < 0
+        return p
+
+    assert_allclose(direction(size), direction(1.0), rtol=1e-6)
+
+
+def test_under_a_tiny_penalty_the_margins_have_time_to_creep_up():
+    risk = Risk(Logistic(), np.array([[-1.0], [1]]), np.array([-1.0, 1]), 1e-60)
+    w = descend(risk, None).polished()[0]
+    assert w * (1 + np.exp(w)) == pytest.approx(1e60, rel=1e-6)
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+def test_a_given_start_is_not_traded_for_a_samples(form):
+    risk = problem(N=4000, d=19, form=form)
+    start = descend(risk, None).theta + 0.01
+    assert descend(risk, start).trace.value[0] == pytest.approx(risk.at(start).value)
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+@pytest.mark.parametrize(("K", "d"), [(2, 4), (3, 4), (4, 600)])
+def test_a_patient_descent_forms_a_hessian_if_it_can_afford_one(K, d, form):
+    risk = problem(K, 30, d, form, lam=1.0)
+    result = descend_patiently(risk)
+    assert np.abs(risk.at(result.theta).gradient).max() < 1e-4
+    assert (result.hessian is not None) == (d == 4)
+
+
+def test_a_patient_descent_takes_a_row_of_huge_codes_for_a_constraint():
+    rest = problem(lam=0.1 * 61 / 60)
+    free = Newton().minimize(rest, np.zeros(5)).theta
+    X, y = np.r_[rest.X, [[1e16] * 4]], np.r_[rest.y, -np.sign(free[:-1].sum())]
+    w = descend_patiently(Risk(Logistic(), X, y, 0.1)).polished()[:-1]
+    B = null_space(np.ones((1, 4)))  # the weights are forced to sum to zero
+    held = Newton().minimize(replace(rest, X=rest.X @ B), np.zeros(4)).polished()
+    assert_allclose(w, B @ held[:-1], rtol=0, atol=1e-11)

@@ -1,5 +1,7 @@
 """The driver on sparse and broad tables, warm starts, chosen solvers and separation."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,13 +11,13 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression as Peer
 
 from mlbook import LogisticRegression, PoissonRegression, SquaredHingeSVM, optimize
-from mlbook.fitting import existence
-from mlbook.fitting.coordinates import compact, standardise, well_scaled
-from mlbook.fitting.driver import fit_risk
+from mlbook.fitting import driver, existence
+from mlbook.fitting.coordinates import Coordinates, compact, standardise, well_scaled
+from mlbook.fitting.driver import finished, fit_risk, shortest
 from mlbook.fitting.reports import SeparationWarning
 from mlbook.fitting.separation import separating_direction
 from mlbook.linalg.gram import dense
-from mlbook.losses import Logistic, Poisson, Softmax
+from mlbook.losses import Logistic, Poisson, Softmax, TruncatedQuadratic
 from mlbook.optimize import Status
 from mlbook.risk import Risk
 
@@ -191,3 +193,70 @@ def test_a_group_of_zero_counts_has_no_estimate():
     rest = PoissonRegression().fit(X[6:], y[6:])
     assert_allclose(model.predict(X[6:]), rest.predict(X[6:]), rtol=1e-6)
     assert PoissonRegression(lam=1e-3).fit(X, y).result_.converged
+
+
+def stopped_at(risk, theta, status, step=None):
+    """The result of a run that ended at `theta`."""
+    result = optimize.LBFGS(max_iter=0).minimize(risk, theta)
+    return replace(result, status=status, step=step)
+
+
+def test_a_column_in_small_units_starts_no_search_for_separation(monkeypatch):
+    monkeypatch.delattr(driver, "find_separation")
+    X, y = draw()
+    assert LogisticRegression().fit(X * [1, 1, 1, 1e-5], y).result_.converged
+
+
+def test_an_exact_fit_is_not_started_again(monkeypatch):
+    monkeypatch.delattr(driver, "descend_patiently")
+    X, _ = draw()
+    model = PoissonRegression().fit(X, np.exp(X[:, 1]))
+    assert_allclose(model.coef_, [0, 1, 0, 0], atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("d", "status"),
+    [(30, Status.NO_MINIMISER), (300, Status.CONVERGED), (1100, Status.CONVERGED)],
+)
+def test_sparse_weights_are_the_shortest_that_give_their_scores(d, status):
+    X, y = words(20, d)
+    risk, theta = Risk(Logistic(), X, 2.0 * y - 1), np.cos(np.arange(d + 1))
+    got = shortest(risk, stopped_at(risk, theta, status)).theta
+    centred = X.toarray() - X.mean(axis=0)
+    want = np.linalg.lstsq(centred, centred @ theta[:-1], rcond=1e-10)[0]
+    assert_allclose(got[:-1], want, atol=1e-7)
+    assert_allclose(risk.scores(got), risk.scores(theta), atol=1e-7)
+
+
+@pytest.mark.parametrize(("step", "end"), [(-0.1, 0.0), (0.1, 0.1), (50, 0.1)])
+def test_under_a_loss_with_a_kink_the_last_step_is_not_taken_uphill(step, end):
+    risk = Risk(TruncatedQuadratic(), np.zeros((2, 1)), np.array([-1.0, 1]))
+    result = stopped_at(risk, np.r_[0, 0.1], Status.CONVERGED, np.r_[0, step])
+    assert finished(risk, Coordinates(risk), result, None).result.theta[-1] == end
+
+
+@pytest.mark.parametrize(("miss", "converged"), [(1e-9, True), (1e-5, False)])
+def test_a_stalled_run_has_converged_only_if_its_risk_is_all_but_zero(miss, converged):
+    risk = Risk(Poisson(), np.eye(3), np.ones(3))
+    result = stopped_at(risk, np.full(4, miss), Status.STALLED)
+    risk.meter.passes = 0
+    assert finished(risk, Coordinates(risk), result, None).result.converged == converged
+    assert risk.meter.passes == 0  # more unknowns than rows have no standard errors
+
+
+def test_the_check_of_a_penalised_fit_starts_from_the_solvers_answer():
+    X, y = draw()
+    risk = Risk(Logistic(), X, 2.0 * y - 1, 0.01)
+    own = fit_risk(risk, optimize.Newton()).result.trace.passes[-1]
+    assert risk.meter.passes < 1.75 * own
+
+
+@pytest.mark.parametrize("K", [2, 3])
+def test_the_biases_of_an_l1_fit_with_no_weights_are_centred_log_shares(K):
+    X, y = draw(K)
+    model = LogisticRegression(10.0, l1_ratio=1).fit(X, y)
+    logs = np.log(np.bincount(y))
+    want = logs[1] - logs[0] if K == 2 else logs - logs.mean()
+    assert_allclose(model.intercept_, want, atol=1e-4)
+    if K == 3:
+        assert abs(model.set_params(lam=0.01).fit(X + 5, y).intercept_.sum()) < 1e-9

@@ -134,3 +134,18 @@ def test_columns_are_named_by_how_far_they_move_the_scores():
     risk, v = Risk(Softmax(2), X, np.arange(2)), np.array([-2, 0.1, 1e-6, 9, 50])
     assert columns_used(risk, v, names) == ["b", "a"]
     assert columns_used(risk, np.array([v + 40, 0 * v + 40]), names) == ["b", "a"]
+
+
+@pytest.mark.parametrize(("faint", "exists"), [(1e-3, True), (1e-14, False)])
+def test_a_curvature_below_the_rounding_of_another_class_proves_nothing(faint, exists):
+    risk, result = solved(Risk(Softmax(3), draw()[0], np.arange(80) % 3))
+    hessian = np.diag(np.r_[faint, np.ones(7)])
+    assert certify(risk, replace(result, hessian=hessian), False).exists == exists
+
+
+def test_a_separated_row_is_too_flat_at_convergence_to_prove_a_minimiser():
+    X, y = draw()
+    X[:, 1], X[:, 2] = np.arange(80) == 0, 0
+    risk, result = solved(Risk(Logistic(), X, y), tol=1e-11)
+    assert result.converged
+    assert not certify(risk, replace(result, step=None), False).exists

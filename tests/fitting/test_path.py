@@ -10,6 +10,7 @@ from scipy import sparse
 from mlbook.fitting import path
 from mlbook.fitting.driver import fit_risk
 from mlbook.losses import Logistic
+from mlbook.optimize import Result, Status
 from mlbook.risk import Risk
 
 LAMS = np.geomspace(0.2, 0.002, 15)
@@ -44,3 +45,21 @@ def test_a_row_that_swamps_the_hessian_goes_to_the_driver():
     theta = path.risk_path(risk_at, LAMS[-1:])[0]
     rest = fit_risk(Risk(Logistic(), X[1:], y[1:], LAMS[-1] * 60 / 59)).result.theta
     assert_allclose(theta, rest, rtol=1e-3)
+
+
+@pytest.mark.parametrize(("ratio", "crossing"), [(0.0, -0.25), (1.0, 0.0)])
+def test_each_fit_starts_on_the_line_through_the_last_two(ratio, crossing, monkeypatch):
+    depths, starts = np.array([0, 4, 6, 7, 7.5, 12]), []  # minus the log of each lam
+
+    def on_a_line(risk, start):
+        t = depths[len(starts)]
+        starts.append(start)
+        return Result(np.array([1 + t, 6.75 - t, 1]), Status.CONVERGED, None)
+
+    monkeypatch.setattr(path, "rough_fit", on_a_line)
+    path.risk_path(family(2, ratio), np.exp(-depths))
+    assert_allclose(starts[1], [1, 6.75, 1])
+    assert_allclose(starts[2], [7, 0.75, 1])
+    assert_allclose(starts[3], [8, crossing, 1])  # under l1 a weight stops at zero
+    assert_allclose(starts[4], [8.5, -0.75, 1])
+    assert_allclose(starts[5], [9, -1.25, 1])  # no move is longer than the last

@@ -11,8 +11,16 @@ from scipy.special import expit, softmax
 from mlbook import LogisticRegression, PoissonRegression
 from mlbook.fitting import proximal_newton
 from mlbook.fitting.driver import fit_risk
-from mlbook.fitting.proximal_newton import dual_value
+from mlbook.fitting.proximal_newton import (
+    all_scores_at_once,
+    balance,
+    dual_value,
+    score_by_score,
+    shuffled,
+    solve_model,
+)
 from mlbook.losses import Logistic, Poisson, Softmax
+from mlbook.optimize.squares import reduce
 from mlbook.risk import Risk
 
 
@@ -109,3 +117,124 @@ def test_the_weights_in_play_are_those_in_use_and_the_strongest_pulls():
         assert chosen.tolist() == [0, 1, *range(first, 300)]
     point.theta = np.zeros(301)  # a model needs one column at least
     assert np.flatnonzero(proximal_newton.in_play(point)).tolist() == [299]
+
+
+def calls_of(name, monkeypatch):
+    """Return a list that gains the arguments of each call of a helper."""
+    calls, helper = [], getattr(proximal_newton, name)
+    monkeypatch.setattr(proximal_newton, name, lambda *a: calls.append(a) or helper(*a))
+    return calls
+
+
+def test_with_no_l1_part_it_finds_the_ridge_fit():
+    _, X, y = draw()
+    risk = Risk(Poisson(), X, 1.0 * y, 0.05)
+    result = proximal_newton.proximal_newton(risk, None)
+    assert_allclose(result.theta, fit_risk(risk).result.theta, atol=1e-4)
+
+
+@pytest.mark.parametrize("slope", [[1.0, 2, 3], [-1.0, -2, -3], [-1.0, 2, 0]])
+def test_balanced_slopes_sum_to_zero_even_if_all_pull_one_way(slope):
+    risk = Risk(Poisson(), np.zeros((3, 1)), np.ones(3))
+    assert balance(risk, np.array(slope)) @ slope == pytest.approx(0)
+
+
+def test_a_start_at_which_wrong_rows_have_no_curvature_is_left_behind():
+    _, X, y = draw()
+    risk = Risk(Logistic(), X, np.where(y == 0, 1.0, -1.0), 0.05, l1_ratio=1)
+    result = fit_risk(risk, start=800 * np.eye(9)[-1]).result
+    assert result.converged
+    assert result.value == pytest.approx(fit_risk(risk).result.value)
+
+
+@pytest.mark.parametrize("size", [1e-12, 1e12])
+def test_the_steps_ignore_the_unit_of_the_risk(size):
+    _, X, y = draw()
+
+    def run(size):
+        risk = Risk(Poisson(), X, size * y, 0.05 * size, l1_ratio=1)
+        return fit_risk(risk, start=np.log(size) * np.eye(9)[-1]).result
+
+    want, got = run(1.0), run(size)
+    assert_allclose(got.trace.value[:4] / size, want.trace.value[:4], rtol=1e-9)
+    assert got.gap <= 1e-8 * got.value
+
+
+def test_a_bound_that_rounding_puts_above_the_value_is_a_gap_of_zero(monkeypatch):
+    monkeypatch.setattr(proximal_newton, "dual_value", lambda at: at.value + 1e-15)
+    risk = Risk(Poisson(), np.eye(2), np.array([0.0, 2]), 9.0, l1_ratio=1)
+    assert fit_risk(risk).result.gap == 0
+
+
+def test_each_sweep_of_a_burst_visits_every_weight_in_its_own_order():
+    sweeps = shuffled(30, 0).reshape(proximal_newton.BURST, 30)
+    assert (np.sort(sweeps) == np.arange(30)).all()
+    assert len(np.unique(sweeps, axis=0)) == len(sweeps)
+
+
+@pytest.mark.parametrize("size", [1e-12, 1.0])
+def test_the_first_steps_of_an_easy_fit_take_a_few_plain_sweeps(size, monkeypatch):
+    _, X, y = draw()
+    bursts = calls_of("swept", monkeypatch)
+    monkeypatch.setattr(proximal_newton, "MAX_STEPS", 2)
+    monkeypatch.delattr(proximal_newton, "coordinate_descent")
+    risk = Risk(Poisson(), X, size * y, 0.01 * size, l1_ratio=1)
+    fit_risk(risk, start=np.log(size) * np.eye(9)[-1])
+    assert 2 <= len(bursts) <= 10
+
+
+@pytest.mark.parametrize("value", [1e-3, 1e3])
+def test_a_slow_model_is_solved_to_a_share_of_the_risk_not_of_itself(
+    value, monkeypatch
+):
+    rng, X, _ = draw()
+    X = X[:, :1] + 0.01 * X[:, 1:]
+    z = value**0.5 * (100 * (X[:, 1] - X[:, 2]) + 300 * rng.normal(size=120))
+    model, risk = reduce(X, z, np.full(120, 1 / 120)), Risk(Poisson(), X, 0 * z, 1e-9)
+    point = SimpleNamespace(risk=risk, value=value)
+    calls = calls_of("coordinate_descent", monkeypatch)
+    w = solve_model(point, model, np.zeros(7), 1e-3)
+    centred = X - X.mean(axis=0)
+    miss = centred @ (w - np.linalg.lstsq(centred, z)[0])
+    assert np.mean(miss**2) / 2 <= 1e-3 * value
+    assert calls[0][-1] * z.var() / 2 < 2e-3 * value  # the gap that was asked for
+
+
+def test_class_by_class_the_last_class_allows_for_the_moves_of_the_others():
+    _, X, y = draw()
+    point = Risk(Softmax(3, False), X, y, 0.01, l1_ratio=1).at(np.zeros(27))
+    p = score_by_score(point, 0.0)
+    pull, step = -(point.gradient + point.hessian() @ p)[-9:], p[-9:]
+    used = np.flatnonzero(step[:-1])
+    assert_allclose(pull[used], 0.01 * np.sign(step[used]), atol=1e-6)
+    assert abs(pull[-1]) < 1e-9
+
+
+def test_as_many_columns_in_play_as_rows_are_not_taken_for_all_of_them():
+    N = proximal_newton.SPARE
+    _, X, y = draw(N, N + 30)
+    point = Risk(Poisson(), X, 1.0 * y, 1e-4, l1_ratio=1).at(np.zeros(N + 31))
+    in_play = proximal_newton.in_play(point)[0]
+    assert in_play.sum() == N
+    assert not score_by_score(point, 0.1)[:-1][~in_play].any()
+
+
+@pytest.mark.parametrize("unit", [1e-8, 1e8])
+def test_all_classes_at_once_ignore_the_units_and_clear_a_blank_column(unit):
+    _, X, y = draw()
+    X[:, -1], theta = 0, np.eye(27)[7]
+
+    def step(unit):
+        risk = Risk(Softmax(3, False), X * unit, y, 0.02 * unit, l1_ratio=1)
+        p = all_scores_at_once(risk.at(theta / unit), 1e-3)
+        return p.reshape(3, 9)[:, :-1] * unit
+
+    assert_allclose(step(unit), step(1.0), atol=1e-6)
+    assert step(unit)[0, 7] == pytest.approx(-1)
+
+
+def test_too_many_weights_in_play_are_not_solved_for_at_once(monkeypatch):
+    _, X, y = draw()
+    monkeypatch.setattr(proximal_newton, "MANY", 20)
+    point = Risk(Softmax(3, False), X, y, 1e-4, l1_ratio=1).at(np.zeros(27))
+    assert all_scores_at_once(point, 0.1) is None

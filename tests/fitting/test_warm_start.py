@@ -149,3 +149,28 @@ def test_a_hessian_is_renewed_after_a_slow_step_and_before_the_end():
     offsets = [1e-2, 2e-3, 1e-3, 2e-4, 0]  # the promise goes as the square
     formed = [rule(risk.at(best + t))[1] is not None for t in offsets]
     assert formed == [True, False, True, False, True]
+
+
+@pytest.mark.parametrize("loss", [Softmax(4), Softmax(3, False)], ids=repr)
+def test_the_first_step_is_newtons_up_to_four_classes_however_they_are_coded(loss):
+    X, K = with_rare_category([3])[:200], len(loss.expand(np.zeros(loss.n_scores * 11)))
+    risk = Risk(loss, X, X[:, 1 : K + 1].argmax(axis=1), 0.1, penalize_bias=True)
+    point = risk.at(np.zeros(risk.size))
+    assert_allclose(point.hessian() @ first_step(risk), -point.gradient, atol=1e-12)
+
+
+@pytest.mark.parametrize(("scale", "shift"), [(1e-3, 0), (1, 50)])
+def test_the_fit_of_a_sample_ignores_the_units_and_origins(scale, shift):
+    X = with_rare_category([398, 399], d=5)[:400]
+
+    def scores(rows):
+        risk, rare = Risk(Logistic(), rows, signs(X)), np.array([398, 399])
+        return risk.scores(fit_sample(risk, np.zeros(6), np.arange(200), rare)[0])
+
+    assert_allclose(scores(X * scale + shift), scores(X), atol=1e-6)
+
+
+def test_a_column_that_is_constant_in_the_sample_gets_no_weight():
+    X = with_rare_category(range(200), d=5)[:400]
+    risk, start = Risk(Logistic(), X, signs(X)), np.eye(6)[0]
+    assert abs(fit_sample(risk, start, np.arange(200), np.arange(0))[0][0]) < 1e-8

@@ -65,3 +65,19 @@ def test_a_column_that_only_outliers_use():
     assert model.result_.n_iter < 15
     with pytest.raises(ValueError, match="epsilon must exceed 1"):
         HuberRegression(1.0).fit(X, y)
+
+
+@pytest.mark.parametrize(
+    ("unit", "origin", "code"), [(1e-20, 0, 1e10), (1, 1e12, 1e30), (1, 1e12, 0)]
+)
+def test_wild_targets_are_drawn_in_whatever_the_unit_and_origin(unit, origin, code):
+    (X, y), wild = draw(), np.arange(300) % 10 == 0
+    want = HuberRegression().fit(X, np.where(wild, np.sign(code - origin) * 100, y))
+    got = HuberRegression().fit(X, np.where(wild, code, unit * y + origin))
+    assert_allclose(got.coef_ / unit, want.coef_, atol=1e-3)
+    assert got.scale_ / unit == pytest.approx(want.scale_, rel=1e-3)
+
+
+def test_the_rounding_errors_of_an_exact_fit_are_not_fitted():
+    X, _ = draw()
+    assert HuberRegression().fit(X, X @ [0.1, 0.2, 0.3, 0.7] + 3).result_.n_iter <= 1

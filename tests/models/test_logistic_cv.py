@@ -8,6 +8,10 @@ from sklearn import linear_model, metrics
 from sklearn.model_selection import KFold, StratifiedKFold
 
 from mlbook import LogisticRegression, LogisticRegressionCV
+from mlbook.core.labels import Labels
+from mlbook.fitting.cross_validation import RIDGE_TOP
+from mlbook.models.logistic import log_loss_risk
+from mlbook.models.logistic_cv import default_lams
 
 LAMS = [0.01, 9.0, 0.001, 0.1, 0.03, 0.1]
 
@@ -68,7 +72,7 @@ def test_sorted_rows_are_shuffled_and_stratified():
     X, y = draw()
     order = np.lexsort([X[:, 0], y])
     X, y, cv = X[order], y[order], StratifiedKFold(5, shuffle=True, random_state=0)
-    ours, same = (LogisticRegressionCV(LAMS, cv=c).fit(X, y) for c in (5, cv))
+    ours, same = (LogisticRegressionCV(LAMS, **c).fit(X, y) for c in ({}, {"cv": cv}))
     assert_array_equal(ours.cv_error_, same.cv_error_)
     assert ours.cv_error_[1] < np.log(2)
 
@@ -112,3 +116,27 @@ def test_class_weights_are_row_weights():
 def test_bad_settings_are_refused(settings, message):
     with pytest.raises(ValueError, match=message):
         LogisticRegressionCV(**settings).fit(*draw())
+
+
+def grid(X, y, ratio):
+    labels = Labels(np.arange(2), y)
+    return default_lams(X, labels, np.full(len(y), 1 / len(y)), ratio)
+
+
+def test_the_ridge_grid_starts_far_above_the_curvature_of_the_empty_model():
+    X, y = draw()[0], 1 * (np.arange(90) < 20)
+    risk = log_loss_risk(X - X.mean(axis=0), Labels(np.arange(2), y), None, 1.0)
+    hessian = risk.at(np.r_[np.zeros(7), np.log(20 / 70)]).hessian()
+    curvature = hessian.diagonal()[:-1].max() - 1  # less the penalty's
+    assert grid(X, y, 0)[0] == pytest.approx(RIDGE_TOP * curvature)
+
+
+def test_on_a_wide_table_the_grid_goes_as_deep_as_on_a_tall_one():
+    tall, wide = grid(*draw(), 1), grid(*draw(N=30, d=60), 1)
+    assert wide[-1] / wide[0] == pytest.approx(tall[-1] / tall[0], rel=0.5)
+
+
+@pytest.mark.parametrize("ratio", [0, 1])
+def test_a_huge_constant_column_leaves_the_grid_alone(ratio):
+    X, y = draw()
+    assert_allclose(grid(np.c_[X, np.full(90, 1e30)], y, ratio), grid(X, y, ratio))

@@ -185,3 +185,9 @@ def test_a_fit_adds_less_than_twice_the_data(offset):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 2 * X.nbytes
+
+
+@pytest.mark.parametrize(("K", "lam"), [(2, 0.1), (3, 0.0)])
+def test_a_fit_that_has_no_summary_keeps_no_rows(K, lam):
+    model = LogisticRegression(lam).fit(draw()[0], np.arange(120) % K)
+    assert model._rows is None

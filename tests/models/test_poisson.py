@@ -91,3 +91,19 @@ def test_a_saturated_table_gives_woolfs_error_for_the_log_odds_ratio():
     row = PoissonRegression().fit(X, y).summary(errors="classical").iloc[-1]
     assert_allclose(row.estimate, np.log(30 * 51 / (12 * 7)))
     assert_allclose(row.std_error, np.sum(1 / y) ** 0.5, 1e-6)
+
+
+@pytest.mark.parametrize("size", [1e-12, 1e15])
+def test_noise_is_told_from_rounding_at_any_size_of_count(size):
+    X, y, _ = draw()
+    want, got = (PoissonRegression().fit(X, t * y).summary() for t in (1, size))
+    assert_allclose(got.std_error, want.std_error, rtol=1e-6)
+    with pytest.raises(ValueError, match="exact up to rounding"):
+        PoissonRegression().fit(X, size * np.exp(X[:, 1])).summary()
+
+
+def test_a_zero_count_whose_mean_underflows_adds_only_a_degree_of_freedom():
+    X, y, _ = draw()
+    want = PoissonRegression().fit(X, y).summary().std_error
+    got = PoissonRegression().fit(np.r_[X, [[-1e4, 0, 0]]], np.r_[y, 0]).summary()
+    assert_allclose(got.std_error, want * (196 / 197) ** 0.5, rtol=1e-6)
