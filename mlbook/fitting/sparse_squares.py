@@ -51,12 +51,16 @@ def _one_target(
     def product(u: Array) -> Array:
         return s * (pull(X @ (s * u)) + lam * s * u)
 
-    w, g, tol = np.zeros(X.shape[1]), pull(y), REDUCTION
+    w, g, size = np.zeros(X.shape[1]), pull(y), np.sqrt(c @ y**2)
+    explained = norm(g[length > 0] / length[length > 0])
+    if explained <= STATIONARY * size:  # a step along rounding errors could be huge
+        return w, True
+    tol = max(REDUCTION, STATIONARY * size / explained / 10)
     unit = np.divide(1, np.sqrt(squares + lam), out=0 * w, where=squares > 0)
     for s in _preconditioners(X, squares, lam):
         w += s * conjugate_gradients(product, s * g, tol, MAX_PRODUCTS)[0]
         g = pull(y - X @ w) - lam * w
-        goal = STATIONARY * (np.sqrt(c @ y**2) + norm(length * w))
+        goal = STATIONARY * (size + norm(length * w))
         # The error of w is at most ‖g‖ / lam.
         if norm(g) <= CERTIFIED * lam * norm(w) or norm(unit * g) <= goal:
             return w, True

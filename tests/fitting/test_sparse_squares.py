@@ -171,8 +171,8 @@ def test_ridge_certifies_at_once_a_target_that_no_column_explains(products):
     X, Y, _ = words(200, 140)
     y = np.r_[Y[:, 0], -Y[:, 0]]
     w, _ = by_iteration(sparse.vstack([X, X], "csr"), y, 100.0, True, None)
-    assert_allclose(w, 0, atol=1e-9)
-    assert len(products) == 1
+    assert not w.any()
+    assert not products
 
 
 def test_large_weights_that_cancel_are_certified(products):
@@ -183,3 +183,13 @@ def test_large_weights_that_cancel_are_certified(products):
     want = shortest(X.toarray(), Y, 0.0, np.ones(400))[0]
     w, _ = by_iteration(X, Y, 0.0, True, None)
     assert_allclose(w, want, atol=1e-5 * np.abs(want).max())
+
+
+@pytest.mark.parametrize("model", [LinearRegression(), Ridge(1e-14)])
+@pytest.mark.parametrize("share", [0, 1e-13, 1e-12, 1e-11, 1e-9, 1e-6])
+def test_groups_that_explain_next_to_nothing_get_next_to_no_weight(model, share):
+    rng, K = np.random.default_rng(0), 1200
+    X = sparse.vstack([sparse.eye_array(K)] * 3, format="csr")
+    noise, effects = rng.normal(size=(3, K)), share * rng.normal(size=K)
+    model.fit(X, (noise - noise.mean(axis=0) + effects).ravel())
+    assert_allclose(model.coef_, effects - effects.mean(), atol=1e-11)
