@@ -55,7 +55,7 @@ def _mended(V: Array, R: Array, images: Array, sigma: Array) -> Array:
     to a huge column, it is part of that column's weight.
     """
     size = np.abs(R).max(axis=1, keepdims=True)
-    large = size > DWARFED * sigma
+    large = size / DWARFED > sigma
     if not (rows := large.any(axis=1)).any():
         return V
     W = R[rows] / size[rows]

@@ -84,7 +84,7 @@ def solve_by_rows(
     w = rows.combine(alpha)
     if factor.inflation > SAFE:  # one step of refinement
         r = Y - y_mean - rows.scores(w) - (ridge * alpha.T).T
-        w += rows.combine(factor.F @ (factor.F.T @ (r - rows.shares @ r)))
+        w += rows.combine(factor.F @ (factor.F.T @ r))
     return w, y_mean - rows.mean @ w
 
 

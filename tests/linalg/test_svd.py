@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
 
+from mlbook import RidgeCV
 from mlbook.linalg import svd
 
 
@@ -115,3 +116,9 @@ def test_a_full_set_of_sparse_indicators_needs_only_the_eigenvectors(monkeypatch
     monkeypatch.delattr(svd, "gram_basis")
     X = np.eye(4)[np.arange(20) % 4]
     assert_allclose(svd.centred_svd(sparse.csr_array(X)).sigma, [5**0.5] * 3)
+
+
+def test_a_column_near_the_largest_float_is_as_free_of_penalty_as_a_merely_huge_one():
+    X, y = np.random.default_rng(0).normal(2, size=(20, 4)), np.sin(np.arange(20))
+    tables = X * [1e303, 1, 1, 1], X * [1e9, 1, 1, 1]
+    assert_allclose(*(RidgeCV([1e-3]).fit(Z, y).predict(Z) for Z in tables), atol=1e-9)
