@@ -79,8 +79,9 @@ def preconditioner(point: RiskPoint) -> tuple[Map, Map]:
 class HessianFreeRule:
     """Newton's directions by preconditioned conjugate gradients."""
 
-    def __init__(self, settings: Descent) -> None:
-        self.settings, self.renew_below, self.steps = settings, np.inf, 0
+    def __init__(self, settings: Descent, careful: bool = False) -> None:
+        self.settings, self.careful = settings, careful
+        self.renew_below, self.steps = np.inf, 0
 
     def __call__(self, point: Any) -> tuple[Array, None]:
         risk, self.steps = point.risk, self.steps + 1
@@ -100,8 +101,8 @@ class HessianFreeRule:
 
         g = through(back, point.gradient)
         p = solve(float(np.clip((g @ g / point.value) ** 0.25, 0.1, 0.5)))
-        if not risk.penalised and self.settings.negligible(point, p):
-            p = solve(1e-8)  # a rough solve can miss a separation
+        if (self.careful or not risk.penalised) and self.settings.negligible(point, p):
+            p = solve(1e-8)  # a rough solve can miss a separation or an outlier
         return p, None
 
 
@@ -144,7 +145,8 @@ class PatientNewton(Descent):
 def descend_patiently(risk: Risk) -> Result:
     """Start again from zero, with the most careful steps that can be afforded."""
     settings = PatientNewton(1e-12, MAX_ITER, low_enough(risk))
-    rule: Any = newton_direction if risk.size <= MANY else HessianFreeRule(settings)
+    careful = HessianFreeRule(settings, careful=True)
+    rule: Any = newton_direction if risk.size <= MANY else careful
     if risk.design.dense and risk.n_scores == 1:
         rule = direction_by_qr
     return settings.descend(risk, np.zeros(risk.size), rule)

@@ -12,8 +12,15 @@ from mlbook.fitting.coordinates import (
     compact,
     well_scaled,
 )
-from mlbook.fitting.descents import FEW, NOTHING, descend, descend_patiently
+from mlbook.fitting.descents import (
+    FEW,
+    NOTHING,
+    descend,
+    descend_patiently,
+    hessian_free,
+)
 from mlbook.fitting.existence import certify, find_separation, searchable
+from mlbook.fitting.outliers import STIFF, overwhelmed
 from mlbook.fitting.proximal_newton import proximal_newton
 from mlbook.fitting.sparse_squares import by_iteration
 from mlbook.linalg.solve import least_squares
@@ -58,7 +65,8 @@ def default_fit(given: Risk, start: Array | None = None) -> Fit:
     if not proof.exists and (v := find_separation(given, new, result)) is not None:
         result = replace(result, status=Status.NO_MINIMISER)
         return Fit(shortest(given, restored(new, result)), direction=v)
-    if not proof.settled and not 0 <= result.value < NOTHING:  # outliers, most likely
+    doubt = not proof.settled or (hessian_free(risk) and overwhelmed(given, STIFF))
+    if doubt and not 0 <= result.value < NOTHING:  # outliers, most likely
         result = descend_patiently(risk)
         proof = certify(risk, result, changed)
     if not (proof.exists or searchable(risk)):
@@ -153,5 +161,9 @@ def fit_risk(
     (N, d), k = risk.design.shape, risk.n_scores
     with threads_for((N, d)), threads_for((k * N, k * d)):  # gradients, then Hessians
         if solver is not None:
-            return chosen_fit(risk, solver)
-        return default_fit(compact(risk), start)
+            fit = chosen_fit(risk, solver)
+        else:
+            fit = default_fit(compact(risk), start)
+    if fit.result.converged and overwhelmed(risk):
+        return Fit(replace(fit.result, status=Status.STALLED))
+    return fit

@@ -1,13 +1,16 @@
 """Keep a few huge rows from drowning the others in rounding error."""
 
 import numpy as np
+from scipy import sparse
 from scipy.linalg import cho_solve
 
 from mlbook.core.arrays import Array
 from mlbook.linalg.gram import row_blocks
-from mlbook.risk import RiskPoint
+from mlbook.risk import Risk, RiskPoint
 
 FAR = 1e3  # a row this many typical deviations from the medians is an outlier
+STIFF = 1e7  # times the usual entry: such a row is all that a rough solve attends to
+HOPELESS = 2e12  # times the usual entry: beside it, the others keep under four digits
 
 
 def tamed(X: Array) -> Array:
@@ -49,3 +52,20 @@ def direction_by_qr(point: RiskPoint) -> tuple[Array, Array]:
     floor = np.diag(1e-16 * size + (size == 0))  # so that R is never singular
     R = np.asarray(np.linalg.qr(np.vstack([stack, floor]), mode="r"))
     return cho_solve((R, False), -point.gradient, check_finite=False), R.T @ R
+
+
+def overwhelmed(risk: Risk, factor: float = HOPELESS) -> bool:
+    """Whether a row is `factor` times the size of the usual ones, and of the bias's 1.
+
+    Smooth logistic or Poisson regression copes with one such entry, whatever its size.
+    """
+    if np.linalg.norm(risk.X if risk.design.dense else risk.X.data) < factor:
+        return False
+    S, huge = abs(sparse.csc_array(risk.X)), np.zeros(risk.n_rows)
+    S.eliminate_zeros()
+    for i in np.flatnonzero(S.max(axis=0).toarray() > factor):
+        at = slice(*S.indptr[i : i + 2])
+        usual = max(np.quantile(S.data[at], 0.5, method="lower"), 1)
+        huge[S.indices[at]] += S.data[at] > factor * usual
+    copes = risk.l1 is None and risk.n_scores == 1 and risk.score_loss.may_escape
+    return bool(huge.max() > copes)

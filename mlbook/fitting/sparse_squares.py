@@ -51,8 +51,8 @@ def _one_target(
     def product(u: Array) -> Array:
         return s * (pull(X @ (s * u)) + lam * s * u)
 
-    w, g, size = np.zeros(X.shape[1]), pull(y), np.sqrt(c @ y**2)
-    explained = norm(g[length > 0] / length[length > 0])
+    w, g, size = np.zeros(X.shape[1]), pull(y), float(c @ y**2) ** 0.5
+    explained = float(norm(g[length > 0] / length[length > 0]))
     if explained <= STATIONARY * size:  # a step along rounding errors could be huge
         return w, True
     tol = max(REDUCTION, STATIONARY * size / explained / 10)
