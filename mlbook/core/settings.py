@@ -8,7 +8,7 @@ import numpy as np
 
 def check_number(name: str, value: object, *, positive: bool = False) -> float:
     """Return a setting that must be finite and non-negative, or positive if asked."""
-    if not isinstance(value, Real) or isinstance(value, bool):
+    if not isinstance(value, (float, Real)) or isinstance(value, bool):
         raise TypeError(f"{name} must be a number, not {value!r}.")
     number = float(value)
     if not math.isfinite(number) or number < 0 or (positive and number == 0):

@@ -160,10 +160,11 @@ def fit_risk(
     """
     (N, d), k = risk.design.shape, risk.n_scores
     with threads_for((N, d)), threads_for((k * N, k * d)):  # gradients, then Hessians
+        doubtful = overwhelmed(risk)
         if solver is not None:
             fit = chosen_fit(risk, solver)
         else:
             fit = default_fit(compact(risk), start)
-    if fit.result.converged and overwhelmed(risk):
+    if fit.result.converged and doubtful:
         return Fit(replace(fit.result, status=Status.STALLED))
     return fit

@@ -27,7 +27,8 @@ def centred_rows(X: Array, signs: Array) -> tuple[Array, Array]:
     """Return `B`, whose row j is `signs_j (x_j - centre, 1)`, and a central point."""
     sample = np.sort(X[:: 1 + len(X) // 16], axis=0)
     centre = sample[len(sample) // 2]  # a median: a column of mostly zeros keeps them
-    B = np.empty((len(X), X.shape[1] + 1), order="F" if len(X) > len(centre) else "C")
+    by_rows = len(X) <= len(centre) and X.flags.c_contiguous  # wide: as it came
+    B = np.empty((len(X), X.shape[1] + 1), order="C" if by_rows else "F")
     np.subtract(X, centre, out=B[:, :-1])
     B[:, -1] = 1
     B *= signs[:, None]

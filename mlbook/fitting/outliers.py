@@ -5,6 +5,7 @@ from scipy import sparse
 from scipy.linalg import cho_solve
 
 from mlbook.core.arrays import Array
+from mlbook.core.validation import require_finite
 from mlbook.linalg.gram import row_blocks
 from mlbook.risk import Risk, RiskPoint
 
@@ -61,6 +62,7 @@ def overwhelmed(risk: Risk, factor: float = HOPELESS) -> bool:
     """
     if np.linalg.norm(risk.X if risk.design.dense else risk.X.data) < factor:
         return False
+    require_finite(risk.X)  # so that one pass looks for gaps as well
     S, huge = abs(sparse.csc_array(risk.X)), np.zeros(risk.n_rows)
     S.eliminate_zeros()
     for i in np.flatnonzero(S.max(axis=0).toarray() > factor):

@@ -102,7 +102,8 @@ class Design:
 
     def take(self, rows: Indices) -> "Design":
         """Return the design of `rows`: (b,), or (R, b) if `X` is dense."""
-        X = self.X.take(rows, axis=0) if self.dense else self.X[rows]
+        quick = self.dense and self.X.flags.c_contiguous  # or `take` would copy it all
+        X = self.X.take(rows, axis=0) if quick else self.X[rows]
         return Design(X, None if self.weights is None else self.weights[rows])
 
 

@@ -159,9 +159,10 @@ def _centred(X: Matrix, Y: Array, weights: Array | None) -> Moments:
     for _ in range(3):
         gram, (sums,), cross = products(X, [ones, Y_c], weights, shift)
         missed = sums / total  # the part of the mean that the shift missed
-        gram -= total * (missed[:, None] * missed)
+        excess = total * (missed[:, None] * missed)
+        gram -= excess
         shift = mean = missed if shift is None else shift + missed
-        if not any(total / CANCELLATION * missed**2 > gram.diagonal()):
+        if not any(excess.diagonal() > CANCELLATION * gram.diagonal()):
             break
     y_sum = Y_c.sum(axis=0) if weights is None else weights @ Y_c
     cross = cross.T - missed[:, None] * y_sum

@@ -74,7 +74,7 @@ def trusted_factor(
     None
     """
     squares = H.diagonal()
-    if not TINY < squares.min() <= squares.max() < 1 / TINY:
+    if not all(TINY < square < 1 / TINY for square in squares.tolist()):
         return None
     if (R := cholesky(H)) is None:
         return None

@@ -179,7 +179,8 @@ def least_squares(
     fit = (by_cholesky(p) if d + fit_intercept <= N else by_rows(p)) or by_qr(p)
     w, w_0 = fit.w * unit, fit.w_0 * unit
     require_finite_fit(w, w_0)
-    residual = fit.residual * unit * scale**0.5
-    F = None if fit.F is None else fit.F / scale**0.5
+    residual, F = fit.residual * unit, fit.F
+    if weights is not None:
+        residual, F = residual * scale**0.5, None if F is None else F / scale**0.5
     k = 0 if Y.ndim == 1 else slice(None)
     return Solution(w[:, k], w_0[k], fit.rank, residual[k], fit.exact, F, fit.route)

@@ -1,6 +1,5 @@
 """The lasso: least squares with a penalty on the absolute values of the weights."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -199,4 +198,4 @@ class Lasso(Penalised, LinearRegressor):
         self.coef_, self.intercept_ = path.w[0], float(path.w_0[0])
         self.lam_, self.gap_ = lam, float(path.gaps[0])
         theta = np.concatenate([self.coef_, path.w_0])
-        self.result_ = replace(run, theta=theta, gap=self.gap_)
+        self.result_ = Result(theta, run.status, run.trace, gap=self.gap_)

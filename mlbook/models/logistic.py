@@ -78,6 +78,7 @@ class LogisticRegression(MaximumLikelihood, LinearClassifier):
     array([[0.3333, 0.6667]])
     """
 
+    _finds_gaps = True
     _takes_sparse = True
 
     def __init__(

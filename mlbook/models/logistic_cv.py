@@ -78,6 +78,8 @@ class LogisticRegressionCV(LogisticRegression):
     array([1, 0, 0, 0, 0])
     """
 
+    _finds_gaps = False  # the grid of penalties is chosen before any fit
+
     def __init__(
         self,
         lams: Data = None,

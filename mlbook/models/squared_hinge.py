@@ -98,7 +98,7 @@ class SquaredHingeSVM(RiskMinimiser, LinearClassifier):
     array([0.5])
     """
 
-    _two_classes_only = _takes_sparse = True
+    _two_classes_only = _takes_sparse = _finds_gaps = True
 
     def __init__(
         self,

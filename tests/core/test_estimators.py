@@ -345,3 +345,12 @@ def test_a_gap_in_a_sparse_table_is_named_even_where_its_weight_is_zero(name, ba
         model.predict(sparse.csr_array(X))
     with pytest.raises(ValueError, match=where):
         model.fit(sparse.csc_array(X), y)
+
+
+@every_model
+@pytest.mark.parametrize("bad", [np.nan, -np.inf])
+def test_a_gap_in_a_dense_table_is_named_by_its_label(name, bad):
+    X, y = draw(name)
+    X[7, 2] = bad
+    with pytest.raises(ValueError, match="in column 'c', first in row 7"):
+        make(name).fit(pd.DataFrame(X, columns=list("abcd")), y)

@@ -1,5 +1,6 @@
 """The design matrix's products, against those of the matrix written out."""
 
+import tracemalloc
 from dataclasses import FrozenInstanceError
 
 import numpy as np
@@ -68,3 +69,14 @@ def test_a_table_of_indicators_is_thinned_to_the_entries_that_are_not_zero(N):
     assert thin.nnz == np.count_nonzero(X)
     assert (thin.toarray() == X).all()
     assert isinstance(thinned(1 - X, broad=10), np.ndarray)
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_a_few_rows_are_taken_without_a_copy_of_the_rest(order):
+    X = np.arange(200_000.0).reshape((-1, 10), order=order)
+    tracemalloc.start()
+    taken = Design(X).take(np.array([7, 3]))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert taken.X.tolist() == [X[7].tolist(), X[3].tolist()]
+    assert peak < X.nbytes / 100

@@ -109,7 +109,7 @@ class Inference(Summarised):
         self, X: Matrix, y: Array, c: Array | None, exposure: Array | None = None
     ) -> None:
         """Hold on to the rows of a fit that may be asked for its errors."""
-        copies = (None if v is None else v.copy() for v in (c, exposure))
+        copies = [None if v is None else v.copy() for v in (c, exposure)]
         self._rows: Rows | None = Rows(X, y.copy(), *copies)
         self._checksum = checksum(X, sample=self._gaussian)
         self._n_rows, self._total = len(y), None if c is None else float(c.sum())
