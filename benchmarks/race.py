@@ -10,7 +10,7 @@ Call = Callable[..., Any]
 Arguments = tuple[Any, ...]
 Row = dict[str, Any]
 
-OURS = "mlbook"
+OURS, EARLIER = "mlbook", "mlbook 0.1.0"
 TURNS, TURN_SECONDS = 3, 0.03
 SLOW = 0.5  # seconds: a longer call is steady enough to be timed once
 HOPELESS = 20  # times our own time: a slow peer this far behind gets no tighter try

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from benchmarks.race import OURS, Row
+from benchmarks.race import EARLIER, OURS, Row
 from benchmarks.tables import NAMES
 
 RESULTS = Path(__file__).with_name("results.json")
@@ -114,7 +114,15 @@ def other_steps() -> str:
 
 def other_peers() -> str:
     """Every race against another library."""
-    return _grid(ratios().query("library != @MAIN_PEER"), ["work", "library"])
+    races = ratios()
+    others = races[~races["library"].isin([MAIN_PEER, EARLIER])]
+    return _grid(others, ["work", "library"])
+
+
+def release() -> str:
+    """Every fit against the first release."""
+    races = ratios()
+    return _grid(races[races["library"] == EARLIER], ["work"])
 
 
 def scaling() -> str:
@@ -185,6 +193,7 @@ TABLES: dict[str, Callable[[], str]] = {
         fits,
         other_steps,
         other_peers,
+        release,
         scaling,
         accuracy,
         shapes,

@@ -9,10 +9,12 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.ticker import NullLocator
 
+from benchmarks.race import EARLIER
 from benchmarks.report import MAIN_PEER, ratios
 from mlbook.plotting import BLUE, GREY, INK, RED, subplots
 
-races = ratios().query("library != 'floor'")
+races = ratios()
+races = races[~races["library"].isin(["floor", EARLIER])].copy()
 races["job"] = races["work"].where(races["step"] != "predict", "every predict")
 jobs = races.groupby("job")["ratio"].median().sort_values().index
 height = jobs.get_indexer(races["job"])
