@@ -35,7 +35,7 @@ def _pandas_column(column: Any) -> Data:
     """A column by way of NumPy, since Polars' own conversion needs PyArrow."""
     values = column.to_numpy()
     if column.dtype == nw.Enum:
-        return pd.Categorical(values, column.cat.get_categories().to_list())
+        return pd.Categorical(values, column.dtype.categories)
     return values
 
 

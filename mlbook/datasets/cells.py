@@ -179,4 +179,4 @@ class Column:
                     f"has {pair}, which differ only in letter case. Pass lower=True "
                     "if they are the same, or lower=False if not"
                 )
-        return (words.str.lower() if lower else words).array
+        return (words.str.lower() if lower else words).values

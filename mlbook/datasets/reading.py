@@ -262,7 +262,7 @@ def read_table(
         elif raw.dtype.kind == "O":
             gaps = marks if name in text else file.gaps
             column = file.column(name, raw, lines, gaps, "NA" not in marks)
-            values = column.texts.array
+            values = column.texts.values
             try:
                 if name not in text:
                     values = column.values(mark, separator, bool(decimal), lower)
