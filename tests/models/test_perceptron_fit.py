@@ -93,9 +93,9 @@ def test_a_separable_run_goes_on_past_the_linear_program():
 
 
 @pytest.mark.integration
-@pytest.mark.parametrize("x", [(-1, 0.37, 0.3700001, 1), (1, 2, 3, 1e13)])
+@pytest.mark.parametrize("x", [(-1, 0.37, 0.3700001, 1), (*range(30), 1e13)])
 def test_a_margin_too_narrow_for_the_budget_is_reported_and_still_separated(x):
-    X, y = np.reshape(x, (4, 1)), [0, 0, 1, 1]
+    X, y = np.reshape(x, (-1, 1)), np.arange(len(x)) >= len(x) // 2
     with pytest.warns(ConvergenceWarning, match="are separable, but"):
         model = Perceptron(random_state=0).fit(X, y)
     assert (model.stop_reason_, model.score(X, y)) == ("narrow_margin", 1)
