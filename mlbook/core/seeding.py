@@ -31,7 +31,7 @@ def swap_in_turn(order: Indices, draws: Array) -> None:
 def shuffles(N: int, rng: np.random.Generator) -> Iterator[Indices]:
     """Yield independent random orders of N rows for ever. Each overwrites the last.
 
-    `rng.permutation` draws by rejection, and takes as long as an epoch on few columns.
+    `rng.permutation` draws by rejection, which is slower.
     """
     order = np.arange(N)
     while True:

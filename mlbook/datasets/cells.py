@@ -64,12 +64,9 @@ def _clash(texts: Iterable[str], keys: Iterable[object]) -> str:
 
 def may_be_codes(texts: Collection[str]) -> str:
     """Quote two spellings of one number, such as 07 and 7, or sections 1.1 and 1.10."""
-    lines = "\n".join(texts)
-    cents = re.search(r"[.,]0\d", lines)  # then 1.10 is no section
-    padding = re.compile(r"^0+(?=\d)" if cents else r"^0+(?=\d)|(?<=[.,][1-9])0+$")
-    if not re.search(r"\n0\d" if cents else r"\n0\d|[.,][1-9]0+\n", f"\n{lines}\n"):
-        return ""
-    return _clash(texts, map(padding.sub, repeat(""), texts))
+    cents = re.search(r"[.,]0\d", " ".join(texts))  # then 1.10 is no section
+    padding = r"^0+(?=\d)" if cents else r"^0+(?=\d)|(?<=[.,][1-9])0+$"
+    return _clash(texts, map(re.compile(padding).sub, repeat(""), texts))
 
 
 def are_plain(sample: Collection[str], mark: str | None, complete: bool) -> bool:

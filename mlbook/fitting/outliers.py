@@ -42,8 +42,8 @@ def direction_by_qr(point: RiskPoint) -> tuple[Array, Array]:
     Forming `H` would square the size of an outlier, and drown the other rows.
     """
     risk, Q = point.risk, point.risk.penalty_hessian
-    rows = np.column_stack([risk.X, np.ones(risk.n_rows)])
-    rows *= np.sqrt(risk.design.weighted(point.terms.curvature) / risk.n_rows)[:, None]
+    c = risk.design.weighted(point.terms.curvature) / risk.n_rows
+    rows = risk.design.block(slice(None)) * np.sqrt(c)[:, None]
     scale = np.sqrt(Q.diagonal())
     unit = scale + (scale == 0)
     values, V = np.linalg.eigh(Q / unit / unit[:, None])

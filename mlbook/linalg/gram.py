@@ -1,7 +1,6 @@
 """Sums of products over the rows of a table, taken a cache-sized block at a time."""
 
 from collections.abc import Iterable
-from operator import iadd
 from typing import NamedTuple
 
 import numpy as np
@@ -99,7 +98,7 @@ def products(
     if not isinstance(X, np.ndarray) and X.nnz < CROWDED * N * d:
         c = np.ones(N) if weights is None else weights
         return _sparse_products(X, beside, c, np.zeros(d) if shift is None else shift)
-    X, sums = by_row(X), list[Array]()
+    X, sums = by_row(X), [np.zeros((B.shape[1], d)) for B in [X, *beside]]
     for rows in row_blocks(X, max(BLOCK, d * d)):
         Z, others = dense(X[rows]), [B[rows].astype(float, copy=False) for B in beside]
         if shift is not None:
@@ -107,8 +106,8 @@ def products(
         if weights is not None:
             root = np.sqrt(weights[rows, None])
             Z, others = Z * root, [B * root for B in others]
-        parts = [B.T @ Z for B in (Z, *others)]
-        sums = [*map(iadd, sums, parts)] if sums else parts
+        for total, B in zip(sums, [Z, *others], strict=True):
+            total += B.T @ Z
     return sums
 
 

@@ -91,8 +91,8 @@ def interior_point(
     (array([2.]), array([-0.5,  0. ,  0.5]))
     """
     B, t, C, ridge, q = program
-    above = np.maximum(t, 0)
-    cold = np.zeros(len(ridge)), [C / 2, C / 2, 2 + (above - t), 2 + above]
+    slacks = 2 + np.maximum(-t, 0), 2 + np.maximum(t, 0)
+    cold = np.zeros(len(ridge)), [C / 2, C / 2, *slacks]
     theta, z = map(np.array, start or cold)
     alpha, beta, s, xi = z  # views, which follow the updates
     shares = (alpha * s + beta * xi) / (2 * np.vdot(z[:2], z[2:]))
