@@ -53,10 +53,10 @@ def _shown(ratio: float) -> str:
         f"{ratio:.0f}"
         if ratio >= 10
         else f"{ratio:.1f}"
-        if ratio >= 0.995
+        if ratio >= 1
         else f"{ratio:.2f}"
     )
-    return f"**{text}**" if ratio < 0.995 else text
+    return f"**{text}**" if ratio < 1 else text
 
 
 def _spread(chosen: pd.DataFrame, keys: list[str]) -> str:
